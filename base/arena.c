@@ -1,0 +1,83 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 1 << 20 };
+
+struct ws_arena_chunk {
+    struct ws_arena_chunk *previous;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+static void add_chunk(struct ws_arena *arena, size_t needed)
+{
+    size_t size = arena->chunk ? WS_MIN(arena->chunk->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+    size = WS_MAX(size, needed);
+    struct ws_arena_chunk *chunk = ws_calloc(1, sizeof *chunk + size);
+    chunk->previous = arena->chunk;
+    chunk->size = size;
+    arena->chunk = chunk;
+    arena->used = 0;
+}
+
+void *ws_arena_alloc(struct ws_arena *arena, size_t size)
+{
+    size = ws_align_up(size, alignof(max_align_t));
+    if (!arena->chunk || arena->chunk->size - arena->used < size)
+        add_chunk(arena, size);
+    void *memory = arena->chunk->bytes + arena->used;
+    arena->used += size;
+    return memory;
+}
+
+void *ws_arena_copy(struct ws_arena *arena, const void *data, size_t size)
+{
+    void *copy = ws_arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *ws_arena_strndup(struct ws_arena *arena, const char *text, size_t length)
+{
+    return memcpy(ws_arena_alloc(arena, length + 1), text, length);
+}
+
+char *ws_arena_strdup(struct ws_arena *arena, const char *text)
+{
+    return text ? ws_arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *ws_arena_vprintf(struct ws_arena *arena, const char *format, va_list args)
+{
+    va_list measured;
+    va_copy(measured, args);
+    int length = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    size_t size = (size_t)WS_MAX(length, 0) + 1;
+    char *text = ws_arena_alloc(arena, size);
+    vsnprintf(text, size, format, args);
+    return text;
+}
+
+char *ws_arena_printf(struct ws_arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = ws_arena_vprintf(arena, format, args);
+    va_end(args);
+    return text;
+}
+
+void ws_arena_free(struct ws_arena *arena)
+{
+    while (arena->chunk) {
+        struct ws_arena_chunk *previous = arena->chunk->previous;
+        free(arena->chunk);
+        arena->chunk = previous;
+    }
+    arena->used = 0;
+}

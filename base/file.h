@@ -1,0 +1,17 @@
+/* Whole files, and finding programs. */
+#ifndef WS_BASE_FILE_H
+#define WS_BASE_FILE_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+/* Appends the file's bytes to `content`. */
+enum ws_status ws_read_file(const char *path, struct ws_text *content, struct ws_error *error);
+
+/* A regular file is replaced whole or not at all. Anything else, such as a pipe, is written in place. */
+enum ws_status ws_write_file(const char *path, const void *data, size_t size, struct ws_error *error);
+
+/* The path that the shell would run for this name, or NULL. */
+const char *ws_find_program(struct ws_arena *arena, const char *name);
+
+#endif

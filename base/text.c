@@ -1,0 +1,55 @@
+#include "base/text.h"
+
+#include <stdio.h>
+
+#include "base/vec.h"
+
+/* Adds `length` characters for the caller to fill, and returns the first. */
+static char *extend(struct ws_text *text, size_t length)
+{
+    text->chars = ws_vec_grow(text->chars, &text->capacity, text->length + length + 1, 1);
+    text->length += length;
+    text->chars[text->length] = '\0';
+    return text->chars + text->length - length;
+}
+
+void ws_text_append(struct ws_text *text, const char *chars, size_t length)
+{
+    if (length)
+        memcpy(extend(text, length), chars, length);
+}
+
+void ws_text_vprintf(struct ws_text *text, const char *format, va_list args)
+{
+    va_list measured;
+    va_copy(measured, args);
+    int length = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    if (length > 0)
+        vsnprintf(extend(text, length), (size_t)length + 1, format, args);
+}
+
+void ws_text_printf(struct ws_text *text, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    ws_text_vprintf(text, format, args);
+    va_end(args);
+}
+
+void ws_text_free(struct ws_text *text)
+{
+    free(text->chars);
+    *text = (struct ws_text){0};
+}
+
+bool ws_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ws_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}

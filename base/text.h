@@ -1,0 +1,30 @@
+/* A growing string. A zeroed struct is an empty one. */
+#ifndef WS_BASE_TEXT_H
+#define WS_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include "base/util.h"
+
+struct ws_text {
+    char *chars; /* NUL-terminated, or NULL before the first append. */
+    size_t length;
+    size_t capacity;
+};
+
+void ws_text_append(struct ws_text *text, const char *chars, size_t length);
+void ws_text_printf(struct ws_text *text, const char *format, ...) WS_PRINTF(2, 3);
+void ws_text_vprintf(struct ws_text *text, const char *format, va_list args) WS_PRINTF(2, 0);
+
+/* Leaves the text empty and usable. */
+void ws_text_free(struct ws_text *text);
+
+static inline const char *ws_text_chars(const struct ws_text *text)
+{
+    return text->chars ? text->chars : "";
+}
+
+bool ws_starts_with(const char *text, const char *prefix);
+bool ws_ends_with(const char *text, const char *suffix);
+
+#endif

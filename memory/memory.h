@@ -1,0 +1,80 @@
+/* The device's global address space.
+ *
+ * Addresses are numbers from fixed ranges, the same on every host. Allocations lie far apart and their
+ * addresses are not soon reused, so a stray pointer hits nothing and a stale one can be explained. */
+#ifndef WS_MEMORY_MEMORY_H
+#define WS_MEMORY_MEMORY_H
+
+#include "base/finding.h"
+
+/* A generic address in a window is the window's base plus a 32-bit address in that state space. */
+#define WS_WINDOW_SIZE (UINT64_C(1) << 32)
+#define WS_SHARED_WINDOW UINT64_C(0x200000000000)
+#define WS_LOCAL_WINDOW (WS_SHARED_WINDOW + WS_WINDOW_SIZE)
+#define WS_PARAM_WINDOW (WS_LOCAL_WINDOW + WS_WINDOW_SIZE)
+#define WS_CONST_WINDOW (WS_PARAM_WINDOW + WS_WINDOW_SIZE)
+#define WS_CODE_WINDOW (WS_CONST_WINDOW + WS_WINDOW_SIZE)
+
+/* Bytes after a store's end that a vector load may read and discard. Registered memory has none. */
+enum { WS_STORE_PADDING = 64 };
+
+enum ws_memory_kind {
+    WS_MEMORY_DEVICE,     /* cudaMalloc, or a __device__ variable */
+    WS_MEMORY_CONSTANT,   /* A __constant__ variable. */
+    WS_MEMORY_HEAP,       /* malloc in a kernel */
+    WS_MEMORY_MANAGED,    /* From here on, the host can use the address too. */
+    WS_MEMORY_PINNED,     /* cudaMallocHost */
+    WS_MEMORY_REGISTERED, /* cudaHostRegister: the host's own memory. */
+};
+
+struct ws_allocation {
+    uint64_t address, size;
+    uint8_t *bytes; /* Where warpsim keeps the content; NULL once freed. */
+    enum ws_memory_kind kind;
+    uint64_t number;  /* Counts allocations from 0. */
+    const char *name; /* Of a variable or an argument, else NULL. Borrowed. */
+    bool is_variable; /* Belongs to a module, so the program cannot free it. */
+    struct ws_host_call allocated_by, freed_by;
+    uint32_t flags; /* The runtime's own. */
+};
+
+struct ws_memory_request {
+    enum ws_memory_kind kind;
+    uint64_t size;
+    const char *name;
+    struct ws_host_call call;
+    void *host_memory; /* For WS_MEMORY_REGISTERED. */
+};
+
+struct ws_memory;
+
+struct ws_memory *ws_memory_create(uint64_t capacity);
+void ws_memory_destroy(struct ws_memory *memory);
+
+/* The content starts as zeros. Returns NULL if there is no room, or if registered memory overlaps. */
+struct ws_allocation *ws_memory_allocate(struct ws_memory *memory, const struct ws_memory_request *request);
+
+/* The record stays, for a while, to explain a later use. */
+void ws_memory_free(struct ws_memory *memory, struct ws_allocation *allocation, struct ws_host_call call);
+
+/* The live allocation that holds the address, or NULL. */
+struct ws_allocation *ws_memory_find(const struct ws_memory *memory, uint64_t address);
+
+/* The allocation, live or freed, that holds the address or lies closest to it. NULL if none is near. */
+const struct ws_allocation *ws_memory_nearest(const struct ws_memory *memory, uint64_t address);
+
+/* The live allocation with the lowest address at or above this one, or NULL. */
+struct ws_allocation *ws_memory_next(const struct ws_memory *memory, uint64_t address);
+
+/* Whether the address is in a range that only warpsim hands out. */
+bool ws_is_device_address(uint64_t address);
+
+/* Bytes of the capacity that are taken. */
+uint64_t ws_memory_used(const struct ws_memory *memory);
+
+static inline bool ws_is_host_visible(const struct ws_allocation *allocation)
+{
+    return allocation->kind >= WS_MEMORY_MANAGED;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* What a device tells its observers. Events are per warp, and valid only during the call. An observer
+ * never changes the run. */
+#ifndef WS_SIM_EVENTS_H
+#define WS_SIM_EVENTS_H
+
+#include "sim/device.h"
+#include "sim/op.h"
+#include "sim/place.h"
+
+/* For each stream, how many of its tasks. Streams beyond `count` have none. */
+struct ws_stream_clock {
+    uint64_t *tasks;
+    uint32_t count;
+};
+
+enum ws_task_kind { WS_TASK_LAUNCH, WS_TASK_COPY, WS_TASK_FILL, WS_TASK_MARK };
+
+/* One piece of a stream's work. It keeps its address from its beginning to its end. */
+struct ws_task {
+    enum ws_task_kind kind;
+    uint32_t stream;              /* Its index in a clock. */
+    uint64_t sequence;            /* Counts the stream's tasks from 1. */
+    struct ws_stream_clock after; /* The tasks that come before it. */
+    struct ws_host_call call;
+    union {
+        struct ws_launch launch;
+        struct ws_copy copy;
+        struct ws_fill fill;
+    };
+
+    /* Of a launch. The totals are final at its end. */
+    uint64_t launch_number;
+    const char *kernel_name; /* Demangled; lives as long as the device. */
+    uint64_t warp_instructions, thread_instructions;
+};
+
+enum { WS_MAX_OBSERVERS = 4 };
+
+/* A variable in shared memory. All extern arrays are one. */
+struct ws_shared_variable {
+    const char *name;
+    uint32_t address, size;
+    bool is_dynamic;
+};
+
+struct ws_block_info {
+    const struct ws_task *task;
+    uint64_t index; /* In the grid, x varying fastest. */
+    uint32_t warp_count;
+    const struct ws_shared_variable *shared_variables;
+    uint32_t shared_variable_count;
+};
+
+enum ws_access_kind { WS_READ, WS_WRITE, WS_ATOMIC };
+
+/* Which threads an operation synchronises with. Weak accesses have none. */
+enum ws_scope { WS_SCOPE_NONE, WS_SCOPE_BLOCK, WS_SCOPE_DEVICE };
+
+/* What is the same each time an instruction accesses memory. It lives as long as the device. */
+struct ws_access_form {
+    enum ws_access_kind kind;
+    enum ws_scope scope;
+    bool acquires, releases;
+    bool is_volatile;
+    bool is_reduction;    /* `red`, whose read is part of no acquire pattern. */
+    bool result_unused;   /* Nothing reads the value that it returns. */
+    bool only_steers;     /* That value decides branches and votes, and nothing else. */
+    uint8_t size;         /* Bytes for each lane: a power of two up to 32, and the address's alignment. */
+    uint8_t element_size; /* Of a vector's element, else the same. */
+    uint32_t used_bytes;  /* Which of a lane's bytes count. */
+};
+
+/* Lanes of one warp access one shared variable or one allocation, in bounds. Sent before it happens. */
+struct ws_access {
+    const struct ws_access_form *form;
+    struct ws_place place;
+    uint32_t warp;
+    ws_lanes lanes;
+
+    const struct ws_allocation *allocation; /* NULL for shared memory. */
+    uint32_t shared_variable;
+    const uint8_t *bytes; /* The content of the variable or the allocation. */
+
+    /* Lane N is `base + offsets[N]` bytes into it. If `consecutive`, each lane is one `size` after the
+     * lane before it, counting lanes that take no part. */
+    uint64_t base;
+    const uint32_t *offsets;
+    bool consecutive;
+
+    const struct ws_exec *exec; /* For ws_access_value. */
+    const struct ws_op *op;
+};
+
+/* Copies the `form->size` bytes that a lane of a WS_WRITE is about to store. */
+void ws_access_value(const struct ws_access *access, unsigned lane, uint8_t *value);
+
+struct ws_fence {
+    struct ws_place place;
+    uint32_t warp;
+    ws_lanes lanes;
+    enum ws_scope scope;
+    bool acquires, releases;
+};
+
+/* A barrier of a block opens. `waiting` has, for each warp, the lanes that waited and now go on. */
+struct ws_barrier_opening {
+    uint32_t barrier;
+    bool whole_block; /* Every thread that has not exited waited. */
+    const ws_lanes *waiting;
+};
+
+/* Any hook may be NULL. `block` is what on_block_begin returned for the block. */
+struct ws_observer {
+    void (*on_task_begin)(void *self, const struct ws_task *task);
+    void (*on_task_end)(void *self, const struct ws_task *task);
+    /* The host has seen the end of all work so far. */
+    void (*on_quiet)(void *self);
+    void (*on_allocate)(void *self, const struct ws_allocation *allocation);
+    void (*on_free)(void *self, const struct ws_allocation *allocation);
+
+    void *(*on_block_begin)(void *self, const struct ws_block_info *info);
+    void (*on_block_end)(void *self, void *block);
+    void (*on_access)(void *self, void *block, const struct ws_access *access);
+    void (*on_fence)(void *self, void *block, const struct ws_fence *fence);
+    /* Lanes meet at bar.warp.sync. */
+    void (*on_warp_sync)(void *self, void *block, uint32_t warp, ws_lanes lanes);
+    /* Lanes arrive at a barrier and go on without waiting. */
+    void (*on_barrier_arrive)(void *self, void *block, uint32_t barrier, uint32_t warp, ws_lanes lanes);
+    void (*on_barrier_open)(void *self, void *block, const struct ws_barrier_opening *opening);
+
+    /* The device is being destroyed. */
+    void (*on_detach)(void *self);
+};
+
+/* Before any work is queued. `hooks` must outlive the device. */
+void ws_device_observe(struct ws_device *device, const struct ws_observer *hooks, void *self);
+
+#endif

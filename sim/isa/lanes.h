@@ -1,0 +1,68 @@
+/* The one loop over lanes, and the one way to write a result under a mask.
+ *
+ * A handler computes all 32 lanes into a local array, whichever are active, and then writes it. So an
+ * expression must be harmless on any bits, and should be free of branches, or the loop goes scalar. */
+#ifndef WS_SIM_ISA_LANES_H
+#define WS_SIM_ISA_LANES_H
+
+#include "sim/op.h"
+
+#define WS_EACH_LANE(lane) _Pragma("GCC unroll 8") for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+
+#define WS_HANDLER(name) static const struct ws_op *name(struct ws_exec *exec, const struct ws_op *op)
+
+/* Argument `index` of the operation, as an array of lanes or as a predicate. */
+#define WS_ARG(type, index) ((type *)ws_register(exec, op->args[index]))
+#define WS_PREDICATE(index) (*WS_ARG(ws_lanes, index))
+
+#define WS_EIGHT_BITS(from)                                                                              \
+    1u << (from), 2u << (from), 4u << (from), 8u << (from), 16u << (from), 32u << (from), 64u << (from), \
+        128u << (from)
+static const uint32_t ws_lane_bits32[WS_WARP_SIZE] = {WS_EIGHT_BITS(0), WS_EIGHT_BITS(8), WS_EIGHT_BITS(16),
+                                                      WS_EIGHT_BITS(24)};
+static const uint64_t ws_lane_bits64[WS_WARP_SIZE] = {WS_EIGHT_BITS(0), WS_EIGHT_BITS(8), WS_EIGHT_BITS(16),
+                                                      WS_EIGHT_BITS(24)};
+
+/* All ones if the lane is in the set, else zero. */
+WS_INLINE uint32_t ws_lane_mask32(ws_lanes lanes, unsigned lane)
+{
+    return -(uint32_t)((lanes & ws_lane_bits32[lane]) == ws_lane_bits32[lane]);
+}
+
+WS_INLINE uint64_t ws_lane_mask64(ws_lanes lanes, unsigned lane)
+{
+    return -(uint64_t)((lanes & ws_lane_bits64[lane]) == ws_lane_bits64[lane]);
+}
+
+#define WS_DEFINE_WRITE(bits)                                                                       \
+    WS_INLINE void ws_write##bits(uint##bits##_t *restrict to, const uint##bits##_t *restrict from, \
+                                  ws_lanes lanes)                                                   \
+    {                                                                                               \
+        if (WS_LIKELY(lanes == WS_ALL_LANES)) {                                                     \
+            WS_EACH_LANE (lane)                                                                     \
+                to[lane] = from[lane];                                                              \
+        } else {                                                                                    \
+            WS_EACH_LANE (lane)                                                                     \
+                to[lane] ^= (to[lane] ^ from[lane]) & ws_lane_mask##bits(lanes, lane);              \
+        }                                                                                           \
+    }
+
+/* ws_write32 and ws_write64 copy the given lanes, and keep the others. */
+WS_DEFINE_WRITE(32)
+WS_DEFINE_WRITE(64)
+
+WS_INLINE void ws_write_predicate(ws_lanes *to, ws_lanes from, ws_lanes lanes)
+{
+    *to ^= (*to ^ from) & lanes;
+}
+
+/* Writes `expression`, which may use `lane`, to the operation's argument `index`. */
+#define WS_COMPUTE(bits, index, expression)                                      \
+    do {                                                                         \
+        uint##bits##_t computed[WS_WARP_SIZE];                                   \
+        WS_EACH_LANE (lane)                                                      \
+            computed[lane] = (expression);                                       \
+        ws_write##bits(WS_ARG(uint##bits##_t, index), computed, exec->writable); \
+    } while (0)
+
+#endif

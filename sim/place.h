@@ -1,0 +1,31 @@
+/* Places in a running program, and how they read in a finding. */
+#ifndef WS_SIM_PLACE_H
+#define WS_SIM_PLACE_H
+
+#include "base/finding.h"
+#include "frontend/module.h"
+
+/* A function with the chain of calls that led to it. It lives as long as the device. A recursive call
+ * reuses the context of the outer call, so there are few. */
+struct ws_context {
+    const struct ptx_module *module;
+    const struct ptx_function *function;
+    const struct ws_context *caller; /* NULL for the kernel. */
+    uint32_t call_pc;                /* In the caller. */
+};
+
+struct ws_place {
+    const struct ws_context *context;
+    uint32_t pc; /* Index of an instruction of the context's function. */
+};
+
+/* A site with the place's PTX and source frames. The caller adds who was there, and what they did. */
+struct ws_site ws_place_site(struct ws_place place, struct ws_arena *arena);
+
+/* Equal for places at the same line of the user's source, or without line information, of PTX. */
+uint64_t ws_place_key(struct ws_place place);
+
+/* "flip.cu:7" */
+const char *ws_place_name(struct ws_place place, struct ws_arena *arena);
+
+#endif
