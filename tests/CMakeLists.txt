@@ -3,6 +3,10 @@ target_link_libraries(ws_test_harness PUBLIC ws_base)
 target_compile_definitions(ws_test_harness PUBLIC
     WS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WS_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+add_library(ws_test_command STATIC command.c)
+target_link_libraries(ws_test_command PUBLIC ws_test_harness PkgConfig::JANSSON)
+
 # ws_add_test(NAME LABEL LIBRARY...) builds NAME_test.c of the current folder as the test FOLDER/NAME.
 # LABEL is `unit` for tests that run in one process (they also run under the sanitizers), else `command`.
 function(ws_add_test name label)
