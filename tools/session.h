@@ -25,6 +25,9 @@ struct ws_findings *ws_session_findings(struct ws_session *session);
 void ws_session_note_module(struct ws_session *session, const struct ptx_module *module,
                             const struct ptx_fatbin_choice *choice);
 
+/* A line for the user that is no finding. */
+void ws_session_remark(struct ws_session *session, const char *text);
+
 /* ws_device_run, with progress. Returns WS_RUN_IDLE, WS_RUN_WAITING or WS_RUN_STALLED: on a failure, or on
  * Ctrl-C, it tells the command and ends the process. */
 enum ws_run_result ws_session_run(struct ws_session *session);

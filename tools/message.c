@@ -1,0 +1,258 @@
+/* One function describes each structure for both directions, so that the two cannot drift apart.
+ * On the wire, a message is its length, its type and its fields. */
+#include "tools/message.h"
+
+enum { LARGEST_MESSAGE = 64 << 20 };
+
+struct wire {
+    struct ws_text *out; /* NULL when decoding. */
+    const char *next, *end;
+    struct ws_message_store *store;
+    bool garbled;
+};
+
+#define CARRY(wire, field) carry_bytes(wire, &(field), sizeof(field))
+
+/* The next `size` bytes of the input, or NULL. */
+static const char *take(struct wire *wire, size_t size)
+{
+    wire->garbled |= size > (size_t)(wire->end - wire->next);
+    if (wire->garbled)
+        return NULL;
+    wire->next += size;
+    return wire->next - size;
+}
+
+static void carry_bytes(struct wire *wire, void *field, size_t size)
+{
+    const char *bytes;
+    if (wire->out)
+        ws_text_append(wire->out, field, size);
+    else if ((bytes = take(wire, size)))
+        memcpy(field, bytes, size);
+}
+
+static void require(struct wire *wire, bool holds)
+{
+    wire->garbled |= !holds;
+}
+
+static const char *intern(struct ws_message_store *store, const char *text)
+{
+    const uint64_t *known = ws_map_find_name(&store->strings, text);
+    if (known)
+        return (const char *)(uintptr_t)*known;
+    const char *copy = ws_arena_strdup(&store->arena, text);
+    *ws_map_at_name(&store->strings, copy) = (uintptr_t)copy;
+    return copy;
+}
+
+static void carry_string(struct wire *wire, const char **field)
+{
+    uint32_t size = *field ? strlen(*field) + 1 : 0;
+    CARRY(wire, size);
+    if (wire->out) {
+        ws_text_append(wire->out, *field, size);
+    } else if (size) {
+        const char *chars = take(wire, size);
+        require(wire, chars && chars[size - 1] == '\0');
+        *field = wire->garbled ? NULL : intern(wire->store, chars);
+    }
+}
+
+static void carry_required_string(struct wire *wire, const char **field)
+{
+    carry_string(wire, field);
+    require(wire, *field != NULL);
+}
+
+/* Carries the count, and returns the array whose items come next. */
+static void *carry_array(struct wire *wire, const void *items, uint32_t *count, size_t item_size)
+{
+    CARRY(wire, *count);
+    if (wire->out)
+        return (void *)items;
+    require(wire, *count <= (size_t)(wire->end - wire->next));
+    if (wire->garbled)
+        *count = 0;
+    return ws_arena_alloc(&wire->store->arena, *count * item_size);
+}
+
+static void carry_site(struct wire *wire, struct ws_site *site)
+{
+    struct ws_source_frame *frames = carry_array(wire, site->frames, &site->frame_count, sizeof *frames);
+    site->frames = frames;
+    for (uint32_t i = 0; i < site->frame_count; i++) {
+        carry_string(wire, &frames[i].function);
+        carry_string(wire, &frames[i].file);
+        CARRY(wire, frames[i].line);
+        CARRY(wire, frames[i].column);
+    }
+    CARRY(wire, site->user_frame);
+    carry_string(wire, &site->what);
+    carry_string(wire, &site->ptx_file);
+    CARRY(wire, site->ptx_line);
+    carry_string(wire, &site->ptx_text);
+    CARRY(wire, site->launch);
+    CARRY(wire, site->block);
+    CARRY(wire, site->thread);
+    carry_string(wire, &site->host_call.name);
+}
+
+static void carry_host_stack(struct wire *wire, struct ws_host_stack *stack)
+{
+    CARRY(wire, stack->count);
+    require(wire, stack->count <= WS_MAX_HOST_FRAMES);
+    for (uint32_t i = 0; i < stack->count && !wire->garbled; i++) {
+        carry_required_string(wire, &stack->frames[i].object);
+        CARRY(wire, stack->frames[i].address);
+    }
+}
+
+static void carry_sites(struct wire *wire, struct ws_message *message)
+{
+    struct ws_finding_note *found = &message->found;
+    uint32_t *count = &found->finding.site_count;
+    found->finding.sites = carry_array(wire, found->finding.sites, count, sizeof(struct ws_site));
+    if (!wire->out)
+        found->host_stacks = WS_ARENA_NEW(&wire->store->arena, struct ws_host_stack, *count);
+    for (uint32_t i = 0; i < *count; i++) {
+        carry_site(wire, &found->finding.sites[i]);
+        carry_host_stack(wire, &found->host_stacks[i]);
+    }
+}
+
+static void carry_recurrence(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->found.finding.key);
+    CARRY(wire, message->found.finding.count);
+}
+
+static void carry_finding(struct wire *wire, struct ws_message *message)
+{
+    struct ws_finding *finding = &message->found.finding;
+    carry_recurrence(wire, message);
+    CARRY(wire, finding->kind);
+    CARRY(wire, finding->severity);
+    require(wire, finding->kind < WS_KIND_COUNT && finding->severity < WS_SEVERITY_COUNT);
+    carry_string(wire, &finding->cause);
+    carry_required_string(wire, &finding->message);
+    carry_string(wire, &finding->kernel);
+    CARRY(wire, finding->launch);
+    for (size_t i = 0; i < WS_MAX_NOTES; i++)
+        carry_string(wire, &finding->notes[i]);
+    carry_string(wire, &finding->help);
+    carry_sites(wire, message);
+}
+
+static void carry_text(struct wire *wire, struct ws_message *message)
+{
+    carry_required_string(wire, &message->text);
+}
+
+static void carry_settings(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->settings);
+}
+
+static void carry_module(struct wire *wire, struct ws_message *message)
+{
+    carry_required_string(wire, &message->module.name);
+    carry_required_string(wire, &message->module.target);
+    CARRY(wire, message->module.architecture);
+    CARRY(wire, message->module.gpu_would_run);
+    CARRY(wire, message->module.has_lines);
+}
+
+static void carry_launch_begin(struct wire *wire, struct ws_message *message)
+{
+    carry_required_string(wire, &message->launch.kernel);
+    CARRY(wire, message->launch.number);
+    CARRY(wire, message->launch.grid);
+    CARRY(wire, message->launch.block);
+}
+
+static void carry_launch_end(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->launch.number);
+    CARRY(wire, message->launch.warp_instructions);
+    CARRY(wire, message->launch.thread_instructions);
+}
+
+static void carry_progress(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->progress);
+}
+
+static void carry_failure(struct wire *wire, struct ws_message *message)
+{
+    if (!wire->out)
+        message->error = WS_ARENA_NEW(&wire->store->arena, struct ws_error, 1);
+    CARRY(wire, *message->error);
+}
+
+static void carry_answer(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->stop_signal);
+}
+
+static void (*const carry_fields[WS_MESSAGE_TYPE_COUNT])(struct wire *, struct ws_message *) = {
+    [WS_MESSAGE_HELLO] = carry_text,
+    [WS_MESSAGE_SETTINGS] = carry_settings,
+    [WS_MESSAGE_MODULE] = carry_module,
+    [WS_MESSAGE_LAUNCH_BEGIN] = carry_launch_begin,
+    [WS_MESSAGE_LAUNCH_END] = carry_launch_end,
+    [WS_MESSAGE_PROGRESS] = carry_progress,
+    [WS_MESSAGE_FINDING] = carry_finding,
+    [WS_MESSAGE_RECURRENCE] = carry_recurrence,
+    [WS_MESSAGE_WHEREABOUTS] = carry_sites,
+    [WS_MESSAGE_REMARK] = carry_text,
+    [WS_MESSAGE_FAILURE] = carry_failure,
+    [WS_MESSAGE_ANSWER] = carry_answer,
+};
+
+static void carry_message(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->type);
+    require(wire, message->type < WS_MESSAGE_TYPE_COUNT);
+    if (!wire->garbled && carry_fields[message->type])
+        carry_fields[message->type](wire, message);
+}
+
+void ws_message_encode(const struct ws_message *message, struct ws_text *out)
+{
+    struct wire wire = {.out = out};
+    struct ws_message fields = *message;
+    uint32_t length = 0;
+    CARRY(&wire, length);
+    size_t start = out->length;
+    carry_message(&wire, &fields);
+    length = out->length - start;
+    memcpy(out->chars + start - sizeof length, &length, sizeof length);
+}
+
+enum ws_decoding ws_message_decode(const struct ws_text *bytes, size_t *offset,
+                                   struct ws_message_store *store, struct ws_message *message)
+{
+    uint32_t length;
+    if (bytes->length - *offset < sizeof length)
+        return WS_INCOMPLETE;
+    memcpy(&length, bytes->chars + *offset, sizeof length);
+    size_t start = *offset + sizeof length;
+    if (length > LARGEST_MESSAGE)
+        return WS_GARBLED;
+    if (bytes->length - start < length)
+        return WS_INCOMPLETE;
+
+    struct wire wire = {.next = bytes->chars + start, .end = bytes->chars + start + length, .store = store};
+    memset(message, 0, sizeof *message);
+    carry_message(&wire, message);
+    *offset = start + length;
+    return wire.garbled || wire.next != wire.end ? WS_GARBLED : WS_DECODED;
+}
+
+void ws_message_store_free(struct ws_message_store *store)
+{
+    ws_arena_free(&store->arena);
+    ws_map_free(&store->strings);
+}

@@ -1,0 +1,103 @@
+/* What a session and the `warpsim` command say to each other, and its encoding.
+ *
+ * Both ends come from one build on one host, so numbers travel as they lie in memory. A session speaks
+ * first. The command answers HELLO with SETTINGS, and SYNC and PROGRESS with ANSWER; nothing else waits. */
+#ifndef WS_TOOLS_MESSAGE_H
+#define WS_TOOLS_MESSAGE_H
+
+#include "base/error.h"
+#include "base/finding.h"
+
+enum ws_message_type {
+    WS_MESSAGE_HELLO,
+    WS_MESSAGE_SETTINGS,
+    WS_MESSAGE_MODULE,
+    WS_MESSAGE_LAUNCH_BEGIN,
+    WS_MESSAGE_LAUNCH_END,
+    WS_MESSAGE_PROGRESS,
+    WS_MESSAGE_FINDING,     /* New, or replacing one with the same key. */
+    WS_MESSAGE_RECURRENCE,  /* Only a finding's count has changed. */
+    WS_MESSAGE_WHEREABOUTS, /* Where the warps were when the run was interrupted. */
+    WS_MESSAGE_REMARK,
+    WS_MESSAGE_FAILURE,
+    WS_MESSAGE_SYNC, /* Print what is due, before the program writes any more. */
+    WS_MESSAGE_ANSWER,
+    WS_MESSAGE_TYPE_COUNT
+};
+
+/* The user's options, as far as a session needs them. */
+struct ws_settings {
+    ws_kinds checks;
+    uint32_t gpu;           /* Index into ws_gpus. */
+    uint32_t reconvergence; /* enum ws_reconvergence */
+    uint32_t width;         /* enum ws_width */
+};
+
+struct ws_module_note {
+    const char *name, *target;
+    uint32_t architecture;
+    uint32_t gpu_would_run; /* 0 for PTX that came from no fatbin. */
+    bool has_lines;
+};
+
+struct ws_launch_note {
+    const char *kernel;
+    uint64_t number; /* Within its process. */
+    struct ws_dim3 grid, block;
+    uint64_t warp_instructions, thread_instructions;
+};
+
+struct ws_progress_note {
+    uint64_t launch_number;
+    uint64_t blocks_done, blocks, warp_instructions;
+    uint64_t milliseconds; /* For which the device has been busy. */
+};
+
+enum { WS_MAX_HOST_FRAMES = 8 };
+
+/* Return addresses, innermost first, in a form that means the same in any process. */
+struct ws_host_stack {
+    struct ws_host_frame {
+        const char *object; /* Path of the executable or library. */
+        uint64_t address;   /* As in that file. */
+    } frames[WS_MAX_HOST_FRAMES];
+    uint32_t count;
+};
+
+/* `finding.count` is what to add to the total. A recurrence has only that and the key. */
+struct ws_finding_note {
+    struct ws_finding finding;
+    struct ws_host_stack *host_stacks; /* One for each site. */
+};
+
+struct ws_message {
+    enum ws_message_type type;
+    union {
+        const char *text; /* HELLO: the program's name. REMARK: a line for the user. */
+        struct ws_settings settings;
+        struct ws_module_note module;
+        struct ws_launch_note launch;
+        struct ws_progress_note progress;
+        struct ws_finding_note found; /* Also WHEREABOUTS, which has only sites. */
+        struct ws_error *error;
+        int32_t stop_signal; /* ANSWER: the signal that interrupts the run, or 0. */
+    };
+};
+
+/* Owns what decoded messages point to. Equal strings are kept once, so a million launches share one name. */
+struct ws_message_store {
+    struct ws_arena arena;
+    struct ws_map strings;
+};
+
+void ws_message_encode(const struct ws_message *message, struct ws_text *out);
+
+enum ws_decoding { WS_DECODED, WS_INCOMPLETE, WS_GARBLED };
+
+/* Decodes the message at `*offset` of the bytes, and moves the offset past it. */
+enum ws_decoding ws_message_decode(const struct ws_text *bytes, size_t *offset,
+                                   struct ws_message_store *store, struct ws_message *message);
+
+void ws_message_store_free(struct ws_message_store *store);
+
+#endif

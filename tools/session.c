@@ -1,0 +1,243 @@
+#include "tools/session.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "check/checks.h"
+#include "sim/events.h"
+#include "tools/interrupt.h"
+#include "tools/uplink.h"
+
+enum { PROGRESS_MILLISECONDS = 100 };
+
+/* The kinds that end a launch. `--checks` cannot hide them. */
+static const ws_kinds fault_kinds = WS_KIND_BIT(WS_KIND_OUT_OF_BOUNDS) | WS_KIND_BIT(WS_KIND_MISALIGNED) |
+                                    WS_KIND_BIT(WS_KIND_USE_AFTER_FREE) | WS_KIND_BIT(WS_KIND_ASSERTION) |
+                                    WS_KIND_BIT(WS_KIND_DEADLOCK);
+
+struct ws_session {
+    struct ws_uplink uplink;
+    struct ws_findings findings;
+    struct ws_device *device;
+
+    bool in_run;
+    uint32_t running_launches;
+    bool owes_sync; /* The command has something to print, or a progress line to erase. */
+
+    /* Since the last launch ended. */
+    bool told_a_fault;
+    const struct ws_finding *withheld;
+
+    uint64_t busy_since, last_progress; /* In milliseconds; 0 before the first heartbeat. */
+    int stop_signal;
+};
+
+static uint64_t now_in_milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Waiting for the command keeps its lines and the program's in the same order in every run. */
+static void sync_if_owed(struct ws_session *session)
+{
+    if (session->owes_sync)
+        ws_uplink_ask(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_SYNC});
+    session->owes_sync &= session->running_launches > 0;
+}
+
+static void on_finding(void *self, const struct ws_finding *finding)
+{
+    struct ws_session *session = self;
+    ws_kinds kind = WS_KIND_BIT(finding->kind);
+    if (!(kind & (session->uplink.settings.checks | fault_kinds))) {
+        session->withheld = finding->severity == WS_SEVERITY_ERROR ? finding : session->withheld;
+        return;
+    }
+    session->told_a_fault |= (kind & fault_kinds) != 0;
+    session->owes_sync |= ws_uplink_tell_finding(&session->uplink, finding);
+    if (!session->in_run)
+        sync_if_owed(session);
+}
+
+/* Now and then a finding of another kind ends a launch, and it may not be hidden either. */
+static void explain_fault(struct ws_session *session)
+{
+    if (session->withheld && !session->told_a_fault && ws_device_fault(session->device) != WS_FAULT_NONE)
+        session->owes_sync |= ws_uplink_tell_finding(&session->uplink, session->withheld);
+    session->withheld = NULL;
+    session->told_a_fault = false;
+}
+
+static void tell_launch(struct ws_session *session, enum ws_message_type type, const struct ws_task *task)
+{
+    struct ws_launch_note launch = {
+        .kernel = task->kernel_name,
+        .number = task->launch_number,
+        .grid = task->launch.grid,
+        .block = task->launch.block,
+        .warp_instructions = task->warp_instructions,
+        .thread_instructions = task->thread_instructions,
+    };
+    ws_uplink_tell(&session->uplink, &(struct ws_message){.type = type, .launch = launch});
+}
+
+static void on_task_begin(void *self, const struct ws_task *task)
+{
+    struct ws_session *session = self;
+    if (task->kind != WS_TASK_LAUNCH)
+        return;
+    if (session->running_launches++ == 0)
+        session->withheld = NULL;
+    tell_launch(session, WS_MESSAGE_LAUNCH_BEGIN, task);
+}
+
+static void on_task_end(void *self, const struct ws_task *task)
+{
+    struct ws_session *session = self;
+    ws_findings_flush(&session->findings);
+    if (task->kind == WS_TASK_LAUNCH) {
+        explain_fault(session);
+        tell_launch(session, WS_MESSAGE_LAUNCH_END, task);
+        session->running_launches--;
+    }
+    sync_if_owed(session);
+    if (session->running_launches == 0) {
+        session->busy_since = 0;
+        ws_interrupt_release();
+    }
+}
+
+static void tell_progress(struct ws_session *session, const struct ws_progress *progress, uint64_t now)
+{
+    struct ws_message message = {.type = WS_MESSAGE_PROGRESS,
+                                 .progress = {.launch_number = progress->launch_number,
+                                              .blocks_done = progress->blocks_done,
+                                              .blocks = progress->blocks,
+                                              .warp_instructions = progress->warp_instructions,
+                                              .milliseconds = now - session->busy_since}};
+    ws_findings_flush(&session->findings);
+    session->stop_signal = ws_uplink_ask(&session->uplink, &message);
+    session->last_progress = now;
+    session->owes_sync = true;
+}
+
+static bool on_heartbeat(void *self, const struct ws_progress *progress)
+{
+    struct ws_session *session = self;
+    uint64_t now = now_in_milliseconds();
+    if (!session->busy_since) {
+        session->busy_since = session->last_progress = now;
+        ws_interrupt_catch();
+    }
+    if (ws_interrupt_caught() || now - session->last_progress >= PROGRESS_MILLISECONDS)
+        tell_progress(session, progress, now);
+    return !session->stop_signal && !ws_interrupt_caught();
+}
+
+struct ws_session *ws_session_open(struct ws_error *error)
+{
+    static const struct ws_observer hooks = {.on_task_begin = on_task_begin, .on_task_end = on_task_end};
+    struct ws_session *session = WS_NEW(struct ws_session);
+    if (ws_uplink_open(&session->uplink, error) != WS_OK) {
+        free(session);
+        return NULL;
+    }
+    const struct ws_settings *settings = &session->uplink.settings;
+    struct ws_device_options options = {
+        .gpu = &ws_gpus[settings->gpu],
+        .reconvergence = settings->reconvergence,
+        .width = settings->width,
+        .heartbeat = on_heartbeat,
+        .listener = session,
+    };
+    session->findings = (struct ws_findings){.publish = on_finding, .listener = session};
+    session->device = ws_device_create(&options, &session->findings);
+    ws_attach_checks(session->device, settings->checks, &session->findings);
+    /* After the checkers, so that they have had their say when we hear of a task's end. */
+    ws_device_observe(session->device, &hooks, session);
+    return session;
+}
+
+void ws_session_after_fork(struct ws_session *session)
+{
+    ws_uplink_after_fork(&session->uplink);
+    session->busy_since = 0;
+    ws_interrupt_release();
+}
+
+struct ws_device *ws_session_device(const struct ws_session *session)
+{
+    return session->device;
+}
+
+struct ws_findings *ws_session_findings(struct ws_session *session)
+{
+    return &session->findings;
+}
+
+void ws_session_note_module(struct ws_session *session, const struct ptx_module *module,
+                            const struct ptx_fatbin_choice *choice)
+{
+    struct ws_module_note note = {
+        .name = module->source_count ? module->sources[0].name : "",
+        .target = module->target,
+        .architecture = module->architecture,
+        .gpu_would_run = choice ? choice->gpu_would_run : 0,
+        .has_lines = module->position_count > 0,
+    };
+    ws_uplink_tell(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_MODULE, .module = note});
+}
+
+void ws_session_remark(struct ws_session *session, const char *text)
+{
+    ws_uplink_tell(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_REMARK, .text = text});
+    session->owes_sync = true;
+    sync_if_owed(session);
+}
+
+/* What a kernel printed before it was cut short is often the best clue. */
+static void flush_output(struct ws_session *session)
+{
+    fputs(ws_text_chars(&ws_device_output(session->device)->printed), stdout);
+    fflush(stdout);
+    fflush(stderr);
+}
+
+static _Noreturn void stop(struct ws_session *session)
+{
+    struct ws_arena arena = {0};
+    struct ws_site *sites = NULL;
+    size_t count = ws_device_whereabouts(session->device, &arena, &sites);
+    flush_output(session);
+    ws_uplink_tell_whereabouts(&session->uplink, sites, count);
+    ws_interrupt_die(session->stop_signal ? session->stop_signal : ws_interrupt_caught());
+}
+
+enum ws_run_result ws_session_run(struct ws_session *session)
+{
+    struct ws_error error;
+    session->in_run = true;
+    enum ws_run_result result = ws_device_run(session->device, &error);
+    ws_findings_flush(&session->findings);
+    session->in_run = false;
+    if (result == WS_RUN_FAILED)
+        ws_session_fail(session, &error);
+    if (result == WS_RUN_INTERRUPTED || ws_interrupt_caught())
+        stop(session);
+    if (session->running_launches == 0)
+        sync_if_owed(session);
+    return result;
+}
+
+void ws_session_fail(struct ws_session *session, const struct ws_error *error)
+{
+    struct ws_error copy = *error;
+    flush_output(session);
+    ws_findings_flush(&session->findings);
+    ws_uplink_tell(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_FAILURE, .error = &copy});
+    ws_uplink_ask(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_SYNC});
+    _exit(WS_EXIT_CANNOT_RUN);
+}

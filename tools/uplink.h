@@ -1,0 +1,27 @@
+/* A session's end of the channel. It connects when first needed, and again after a fork. If the command has
+ * gone, nobody is left to report to, and the process ends with status 125. */
+#ifndef WS_TOOLS_UPLINK_H
+#define WS_TOOLS_UPLINK_H
+
+#include "tools/channel.h"
+
+struct ws_uplink {
+    char *path; /* Kept, because the program may clear its environment. */
+    struct ws_channel channel;
+    struct ws_message_store store;
+    struct ws_settings settings;
+    struct ws_map sent_counts, sent_versions; /* By the key of a finding. */
+};
+
+enum ws_status ws_uplink_open(struct ws_uplink *uplink, struct ws_error *error);
+void ws_uplink_after_fork(struct ws_uplink *uplink);
+
+void ws_uplink_tell(struct ws_uplink *uplink, const struct ws_message *message);
+/* Waits for the answer: the signal that interrupts the run, or 0. */
+int ws_uplink_ask(struct ws_uplink *uplink, const struct ws_message *message);
+
+/* Sends what the command does not yet know of it. Returns whether that was more than its count. */
+bool ws_uplink_tell_finding(struct ws_uplink *uplink, const struct ws_finding *finding);
+void ws_uplink_tell_whereabouts(struct ws_uplink *uplink, struct ws_site *sites, size_t count);
+
+#endif
