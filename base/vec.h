@@ -28,7 +28,7 @@
 
 /* Points `item` at each element in turn. */
 #define WS_VEC_EACH(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item != (vec)->items + (vec)->count; item++)
+    for (__typeof__(*(vec)->items) *item = (vec)->items; item && item != (vec)->items + (vec)->count; item++)
 
 #define WS_VEC_FREE(vec) (free((vec)->items), (void)memset(vec, 0, sizeof *(vec)))
 
