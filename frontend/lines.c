@@ -1,0 +1,103 @@
+#include "frontend/lines.h"
+
+/* PTX strings use C's escapes, and compilers write the bytes beyond ASCII in octal. */
+static const char *unquote(struct ws_arena *arena, struct ptx_span quoted)
+{
+    char *plain = ws_arena_alloc(arena, quoted.length), *out = plain;
+    for (const char *at = quoted.text + 1; *at != '"'; out++) {
+        bool is_escaped = *at == '\\';
+        int digits = 0;
+        for (at += is_escaped; is_escaped && digits < 3 && *at >= '0' && *at <= '7'; digits++)
+            *out = (char)(*out * 8 + *at++ - '0');
+        if (digits == 0)
+            *out = *at++;
+    }
+    return plain;
+}
+
+/* NULL if no .file has this index. */
+static const char *file_name(struct ptx_lines *lines, const struct ptx_syntax *syntax, uint32_t index)
+{
+    const uint64_t *node = ws_map_find(&syntax->files, index);
+    if (!node)
+        return NULL;
+    uint64_t *name = ws_map_at(&lines->names, *node);
+    if (!*name)
+        *name = (uintptr_t)unquote(lines->arena, ((const struct ptx_node *)*node)->span);
+    return (const char *)*name;
+}
+
+/* Empty if .debug_str lacks it: the position is still an inlined one. */
+static const char *function_name(struct ptx_lines *lines, const struct ptx_syntax *syntax,
+                                 const struct ptx_loc *loc)
+{
+    const uint64_t *label = ws_map_find(&syntax->debug_labels, ptx_span_hash(loc->function_label));
+    uint64_t offset = (label ? *label : 0) + loc->function_offset;
+    if ((!label && !ptx_span_is(loc->function_label, ".debug_str")) || offset >= syntax->debug_strings.length)
+        return "";
+    const char *text = syntax->debug_strings.chars + offset;
+    uint64_t *name = ws_map_at(&lines->names, (uintptr_t)text);
+    if (!*name)
+        *name = (uintptr_t)ws_arena_strdup(lines->arena, text);
+    return (const char *)*name;
+}
+
+static bool same_position(const struct ptx_position *a, const struct ptx_position *b)
+{
+    return a->file == b->file && a->line == b->line && a->column == b->column && a->function == b->function &&
+           a->inlined_at == b->inlined_at;
+}
+
+static uint32_t intern(struct ptx_lines *lines, struct ptx_position position)
+{
+    if (!position.file || position.line == 0)
+        return PTX_NO_INDEX;
+    const uint64_t fields[] = {(uintptr_t)position.file, (uint64_t)position.line << 32 | position.column,
+                               (uintptr_t)position.function, position.inlined_at};
+    uint64_t *known = ws_map_at(&lines->by_hash, ws_hash_bytes(0, fields, sizeof fields));
+    if (!*known || !same_position(&lines->positions.items[*known - 1], &position)) {
+        WS_VEC_PUSH(&lines->positions, position);
+        *known = lines->positions.count;
+    }
+    return *known - 1;
+}
+
+static struct ptx_position plain_position(struct ptx_lines *lines, const struct ptx_syntax *syntax,
+                                          struct ptx_source_point point)
+{
+    return (struct ptx_position){file_name(lines, syntax, point.file), point.line, point.column, NULL,
+                                 PTX_NO_INDEX};
+}
+
+static uint64_t point_key(struct ptx_source_point point)
+{
+    return ws_hash_mix(ws_hash_mix(0, point.file), (uint64_t)point.line << 32 | point.column);
+}
+
+void ptx_lines_start_function(struct ptx_lines *lines)
+{
+    ws_map_free(&lines->latest);
+    lines->current = PTX_NO_INDEX;
+}
+
+void ptx_lines_apply(struct ptx_lines *lines, const struct ptx_syntax *syntax, const struct ptx_loc *loc)
+{
+    struct ptx_position position = plain_position(lines, syntax, loc->point);
+    if (loc->function_label.length) {
+        const uint64_t *call = ws_map_find(&lines->latest, point_key(loc->inlined_at));
+        position.inlined_at = call ? *call : intern(lines, plain_position(lines, syntax, loc->inlined_at));
+        position.function = function_name(lines, syntax, loc);
+    }
+    /* Line 0 marks code that the compiler merged or made up. The line before is the best guide to it. */
+    if (position.line != 0)
+        lines->current = intern(lines, position);
+    *ws_map_at(&lines->latest, point_key(loc->point)) = lines->current;
+}
+
+void ptx_lines_free(struct ptx_lines *lines)
+{
+    WS_VEC_FREE(&lines->positions);
+    ws_map_free(&lines->by_hash);
+    ws_map_free(&lines->names);
+    ws_map_free(&lines->latest);
+}

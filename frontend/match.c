@@ -1,0 +1,235 @@
+/* Fits an instruction's operands to the rows that its spelling allows. */
+#include "frontend/body.h"
+
+/* One try at one row. */
+struct attempt {
+    struct ptx_body *body;
+    const struct ptx_written_insn *written;
+    const struct ptx_form *form;
+    struct ptx_insn *insn;
+    uint32_t progress; /* Of several rows that fail, the one that came furthest gives the message. */
+};
+
+static enum ptx_type widened(enum ptx_type type)
+{
+    static const uint8_t wider[PTX_TYPE_COUNT] = {
+        [PTX_U16] = PTX_U32, [PTX_U32] = PTX_U64, [PTX_S16] = PTX_S32,
+        [PTX_S32] = PTX_S64, [PTX_B16] = PTX_B32, [PTX_B32] = PTX_B64,
+    };
+    return wider[type];
+}
+
+static struct ptx_wanted wanted_by(const struct ptx_slot *slot, const struct ptx_form *form)
+{
+    bool is_move = ptx_span_is(form->mnemonic, "mov");
+    return (struct ptx_wanted){
+        .type = slot->type == PTX_FIRST_TYPE     ? form->types[0]
+                : slot->type == PTX_SECOND_TYPE  ? form->types[1]
+                : slot->type == PTX_WIDENED_TYPE ? widened(form->types[0])
+                                                 : slot->type,
+        .is_destination = slot->is_destination,
+        .may_be_wider = slot->may_be_wider,
+        .may_be_negated = slot->may_be_negated,
+        .may_be_special = is_move || ptx_span_is(form->mnemonic, "cvt"),
+        .may_be_address = is_move || ptx_span_is(form->mnemonic, "cvta"),
+    };
+}
+
+static bool add_with_predicate(struct ptx_body *body, const struct ptx_node *node, struct ptx_wanted wanted)
+{
+    struct ptx_wanted predicate = {.type = PTX_PRED, .is_destination = true};
+    if (node->kind == PTX_NODE_BINARY && node->operation == '|')
+        return ptx_add_scalar(body, node->children, wanted) &&
+               ptx_add_scalar(body, node->children->next, predicate);
+    if (!ptx_add_scalar(body, node, wanted))
+        return false;
+    ptx_add_nothing(body, predicate);
+    return true;
+}
+
+static bool add_parts(struct ptx_body *body, const struct ptx_node *node, struct ptx_wanted wanted)
+{
+    uint32_t count = ptx_vector_length(body, node), bits = ptx_type_bits(wanted.type);
+    if ((count != 2 && count != 4) || bits / count < 8)
+        return PTX_INVALID(body->fault, node->span, "expected %s parts of a `.b%u`, but found `%.*s`",
+                           bits > 16 ? "two or four" : "two", bits, PTX_SHOW(node->span));
+    wanted.type = PTX_B8;
+    while (ptx_type_bits(wanted.type) < bits / count)
+        wanted.type++;
+    return ptx_add_vector(body, node, count, wanted);
+}
+
+static bool add_literal(struct ptx_body *body, const struct ptx_node *node, struct ptx_wanted wanted)
+{
+    uint64_t integer;
+    return ptx_evaluate_integer(node, &integer, body->fault) && ptx_add_scalar(body, node, wanted);
+}
+
+static const struct ptx_symbol *find_label(struct ptx_body *body, const struct ptx_node *node,
+                                           enum ptx_statement_kind kind)
+{
+    uint32_t number;
+    const struct ptx_symbol *symbol = ptx_lookup(body->symbols, node->span, &number);
+    if (symbol && symbol->kind == PTX_SYMBOL_LABEL && symbol->statement->kind == kind)
+        return symbol;
+    if (symbol && symbol->kind == PTX_SYMBOL_REGISTER)
+        ptx_fault_set(body->fault, WS_UNSUPPORTED, node->span,
+                      "a branch through a register is not supported");
+    else
+        ptx_fault_set(body->fault, WS_INVALID_PTX, node->span, "there is no %s `%.*s` in scope",
+                      kind == PTX_STATEMENT_LABEL ? "label" : "`.branchtargets` list", PTX_SHOW(node->span));
+    return NULL;
+}
+
+static bool add_target(struct ptx_body *body, const struct ptx_node *node)
+{
+    const struct ptx_symbol *label = find_label(body, node, PTX_STATEMENT_LABEL);
+    if (label)
+        WS_VEC_PUSH(&body->targets, label->index);
+    return label != NULL;
+}
+
+static bool add_targets(struct ptx_body *body, const struct ptx_node *node)
+{
+    const struct ptx_symbol *list = find_label(body, node, PTX_STATEMENT_BRANCH_TARGETS);
+    if (!list)
+        return false;
+    for (const struct ptx_node *name = list->statement->arguments; name; name = name->next) {
+        if (!add_target(body, name))
+            return false;
+    }
+    return true;
+}
+
+static bool add_operand(struct attempt *attempt, const struct ptx_slot *slot, const struct ptx_node *node)
+{
+    struct ptx_body *body = attempt->body;
+    struct ptx_wanted wanted = wanted_by(slot, attempt->form);
+    switch (slot->kind) {
+    case PTX_SLOT_VECTOR:
+        return ptx_add_vector(body, node, attempt->form->vector, wanted);
+    case PTX_SLOT_PARTS:
+        return add_parts(body, node, wanted);
+    case PTX_SLOT_LITERAL:
+        return add_literal(body, node, wanted);
+    case PTX_SLOT_ADDRESS:
+        return ptx_read_address(body, node, attempt->insn);
+    case PTX_SLOT_LABEL:
+        return add_target(body, node);
+    case PTX_SLOT_LABELS:
+        return add_targets(body, node);
+    default:
+        return (slot->may_have_predicate ? add_with_predicate : ptx_add_scalar)(body, node, wanted);
+    }
+}
+
+static bool check_operand_count(const struct attempt *attempt, const struct ptx_row *row, uint32_t given)
+{
+    uint32_t fewest = row->fewest_operands, most = row->most_operands;
+    if (given >= fewest && given <= most)
+        return true;
+    uint32_t bound = given < fewest ? fewest : most;
+    const char *side = fewest == most ? "" : given < fewest ? "at least " : "at most ";
+    return PTX_INVALID(attempt->body->fault, attempt->written->spelling,
+                       "`%.*s` takes %s%u operand%s, but has %u", PTX_SHOW(attempt->form->spelling), side,
+                       bound, ws_plural(bound), given);
+}
+
+/* Optional operands are filled from the left, with as many as the text has to spare. */
+static bool add_operands(struct attempt *attempt, const struct ptx_row *row)
+{
+    struct ptx_body *body = attempt->body;
+    const struct ptx_node *node = attempt->written->operands;
+    uint32_t given = ptx_node_count(node), spare = given - row->fewest_operands;
+    if (row->slots[0].kind == PTX_SLOT_CALL)
+        return ptx_add_call_operands(body, attempt->written, attempt->insn);
+    if (!check_operand_count(attempt, row, given))
+        return false;
+    for (const struct ptx_slot *slot = row->slots; slot < row->slots + row->slot_count; slot++) {
+        if (slot->kind == PTX_SLOT_CARRY) {
+            ptx_operand_list *list = slot->is_destination ? &body->destinations : &body->sources;
+            WS_VEC_PUSH(list, ptx_carry_flag(body));
+        } else if (!node || (slot->is_optional && spare == 0)) {
+            ptx_add_nothing(body, wanted_by(slot, attempt->form));
+        } else {
+            attempt->progress += 1 + ((slot->kind == PTX_SLOT_PARTS) == (node->kind == PTX_NODE_BRACES));
+            if (!add_operand(attempt, slot, node))
+                return false;
+            spare -= slot->is_optional;
+            node = node->next;
+        }
+    }
+    return true;
+}
+
+static bool fit_some_row(struct attempt *attempt)
+{
+    struct ptx_body *body = attempt->body;
+    struct ptx_fault nearest;
+    uint32_t furthest = 0;
+    for (uint32_t i = 0; i < attempt->form->row_count; i++) {
+        body->destinations.count = body->sources.count = body->targets.count = attempt->progress = 0;
+        attempt->insn->opcode = attempt->form->rows[i]->opcode;
+        attempt->insn->address = (struct ptx_operand){0};
+        if (add_operands(attempt, attempt->form->rows[i]))
+            return true;
+        if (i == 0 || attempt->progress > furthest) {
+            nearest = *body->fault;
+            furthest = attempt->progress;
+        }
+    }
+    *body->fault = nearest;
+    return false;
+}
+
+static bool read_guard(struct ptx_body *body, const struct ptx_node *guard, struct ptx_insn *insn)
+{
+    struct ptx_wanted wanted = {.type = PTX_PRED, .may_be_negated = true};
+    if (!ptx_add_scalar(body, guard, wanted))
+        return false;
+    struct ptx_operand operand = body->sources.items[--body->sources.count];
+    if (operand.kind != PTX_OPERAND_REGISTER)
+        return PTX_INVALID(body->fault, guard->span, "a guard must be a predicate register");
+    insn->guard = operand;
+    return true;
+}
+
+static bool fit(struct ptx_body *body, const struct ptx_written_insn *written, struct ptx_insn *insn)
+{
+    const struct ptx_form *form = ptx_find_form(&body->loader->forms, written->spelling);
+    struct attempt attempt = {body, written, form, insn, 0};
+    if (written->guard && !read_guard(body, written->guard, insn))
+        return false;
+    if (form->row_count == 0) {
+        ptx_fault_set(body->fault, form->problem.status,
+                      ptx_span_after(written->spelling, form->problem.offset), "%s", form->problem.message);
+        return false;
+    }
+    insn->modifiers = form->modifiers;
+    insn->type = form->types[0];
+    insn->second_type = form->types[1];
+    insn->space = form->space;
+    insn->vector = form->vector;
+    return fit_some_row(&attempt);
+}
+
+void ptx_check_instruction(struct ptx_body *body, const struct ptx_statement *statement,
+                           struct ptx_insn *insn)
+{
+    struct ptx_loader *loader = body->loader;
+    struct ws_arena *arena = &loader->module->arena;
+    if (!fit(body, &statement->insn, insn)) {
+        struct ptx_problem problem = {body->fault->status, ws_arena_strdup(arena, body->fault->message),
+                                      body->fault->at - loader->unit->source->text};
+        insn->opcode = PTX_OP_UNUSABLE;
+        insn->address = (struct ptx_operand){0};
+        insn->problem = ws_arena_copy(arena, &problem, sizeof problem);
+        return;
+    }
+    insn->dst = PTX_KEEP_VEC(loader, &body->destinations);
+    insn->dst_count = body->destinations.count;
+    insn->src = PTX_KEEP_VEC(loader, &body->sources);
+    insn->src_count = body->sources.count;
+    insn->targets = body->targets.count ? PTX_KEEP_VEC(loader, &body->targets) : NULL;
+    insn->target_count = body->targets.count;
+}

@@ -1,0 +1,158 @@
+#include "frontend/parse.h"
+
+#include <locale.h>
+
+#include "base/alloc.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct ptx_node *ptx_new_node(struct ptx_parser *parser, enum ptx_node_kind kind, struct ptx_span span,
+                              struct ptx_node *children)
+{
+    struct ptx_node *node = WS_ARENA_NEW(parser->arena, struct ptx_node, 1);
+    *node = (struct ptx_node){.kind = kind, .span = span, .children = children};
+    return node;
+}
+
+struct ptx_node *ptx_new_operation(struct ptx_parser *parser, int operation, struct ptx_span span,
+                                   struct ptx_node *first, struct ptx_node *second)
+{
+    struct ptx_node *node =
+        ptx_new_node(parser, second ? PTX_NODE_BINARY : PTX_NODE_UNARY, span, ptx_pair(first, second));
+    node->operation = operation;
+    return node;
+}
+
+struct ptx_statement *ptx_new_statement(struct ptx_parser *parser, enum ptx_statement_kind kind,
+                                        struct ptx_span span, struct ptx_node *arguments)
+{
+    struct ptx_statement *statement = WS_ARENA_NEW(parser->arena, struct ptx_statement, 1);
+    statement->kind = kind;
+    statement->span = span;
+    statement->arguments = arguments;
+    return statement;
+}
+
+bool ptx_read_integer(struct ptx_parser *parser, struct ptx_span token, uint32_t prefix_length, unsigned base,
+                      struct ptx_literal *literal)
+{
+    bool has_suffix = token.text[token.length - 1] == 'U';
+    uint64_t value = 0;
+    for (uint32_t i = prefix_length; i < token.length - has_suffix; i++) {
+        char digit = token.text[i];
+        unsigned worth = digit <= '9' ? digit - '0' : (digit | ('a' - 'A')) - 'a' + 10;
+        if (__builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, worth, &value))
+            return PTX_INVALID(parser->fault, token, "`%.*s` does not fit in 64 bits", PTX_SHOW(token));
+    }
+    literal->kind = has_suffix || value > INT64_MAX ? PTX_NODE_UNSIGNED : PTX_NODE_SIGNED;
+    literal->bits = value;
+    return true;
+}
+
+/* The program that we live in may have set a locale whose decimal point is a comma. */
+struct ptx_literal ptx_read_decimal_float(const char *text)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        ws_out_of_memory();
+    double value = strtod_l(text, NULL, plain);
+    freelocale(plain);
+    struct ptx_literal literal = {.kind = PTX_NODE_F64};
+    memcpy(&literal.bits, &value, sizeof value);
+    return literal;
+}
+
+void ptx_add_debug_label(struct ptx_parser *parser, struct ptx_span name)
+{
+    if (parser->in_debug_strings)
+        *ws_map_at(&parser->syntax->debug_labels, ptx_span_hash(name)) = parser->syntax->debug_strings.length;
+}
+
+void ptx_add_debug_byte(struct ptx_parser *parser, uint64_t value)
+{
+    char byte = (char)value;
+    if (parser->in_debug_strings)
+        ws_text_append(&parser->syntax->debug_strings, &byte, 1);
+}
+
+static bool starts_with(struct ptx_span text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
+}
+
+static bool fail_with_help(struct ptx_parser *parser, const char *at, const char *message, const char *help)
+{
+    ptx_fault_set(parser->fault, WS_BAD_INPUT, (struct ptx_span){at, 0}, "%s", message);
+    parser->fault->help = help;
+    return false;
+}
+
+static const char how_to_get_ptx[] = "make PTX from CUDA source with `nvcc -ptx -lineinfo FILE.cu`";
+
+static void report_cut_short(struct ptx_parser *parser)
+{
+    const char *end = parser->text.text + parser->text.length;
+    while (end > parser->text.text && (uint8_t)end[-1] <= ' ')
+        end--;
+    fail_with_help(parser, end, "the PTX is cut short: it ends inside a statement or a function",
+                   "copy or generate the file again, and check that every `{` has its `}`");
+}
+
+/* A cut usually falls inside a token, and leaves a stump that makes no sense. */
+static bool is_stump(const struct ptx_parser *parser, struct ptx_span token)
+{
+    return token.text + token.length == parser->text.text + parser->text.length && !ptx_span_is(token, "}") &&
+           !ptx_span_is(token, ";");
+}
+
+void ptx_syntax_error(struct ptx_parser *parser, struct ptx_span token, const char *expected)
+{
+    bool lacks_version = strcmp(expected, "`.version`") == 0;
+    if (lacks_version && token.length == 0)
+        fail_with_help(parser, NULL, "the file is empty: it holds no PTX", how_to_get_ptx);
+    else if (lacks_version)
+        fail_with_help(parser, token.text, "this is not PTX, which starts with a `.version` directive",
+                       how_to_get_ptx);
+    else if (token.length == 0 || is_stump(parser, token))
+        report_cut_short(parser);
+    else if ((uint8_t)token.text[0] < ' ' || (uint8_t)token.text[0] > '~')
+        ptx_fault_set(parser->fault, WS_INVALID_PTX, token, "unexpected byte 0x%02x: PTX is ASCII text",
+                      (uint8_t)token.text[0]);
+    else if (expected[0])
+        ptx_fault_set(parser->fault, WS_INVALID_PTX, token, "expected %s, but found `%.*s`", expected,
+                      PTX_SHOW(token));
+    else
+        ptx_fault_set(parser->fault, WS_INVALID_PTX, token, "unexpected `%.*s`", PTX_SHOW(token));
+}
+
+static bool check_is_text(struct ptx_parser *parser)
+{
+    if (starts_with(parser->text, "\177ELF"))
+        return fail_with_help(parser, NULL, "this is not PTX, but an executable, a library or a cubin",
+                              how_to_get_ptx);
+    if (starts_with(parser->text, "\xff\xfe") || starts_with(parser->text, "\xfe\xff"))
+        return fail_with_help(parser, NULL, "this is UTF-16 text, and PTX is ASCII",
+                              "convert it with `iconv -f UTF-16 -t UTF-8`");
+    if (memchr(parser->text.text, '\0', parser->text.length))
+        return fail_with_help(parser, NULL, "this is not PTX, but binary data", how_to_get_ptx);
+    return true;
+}
+
+bool ptx_parse(struct ptx_span text, struct ws_arena *arena, struct ptx_syntax *syntax,
+               struct ptx_fault *fault)
+{
+    if (starts_with(text, BYTE_ORDER_MARK))
+        text = ptx_span_after(text, strlen(BYTE_ORDER_MARK));
+    while (text.length && text.text[text.length - 1] == '\0')
+        text.length--;
+    struct ptx_parser parser = {
+        .text = text, .cursor = text.text, .arena = arena, .syntax = syntax, .fault = fault};
+    return check_is_text(&parser) && ptx_run_parser(&parser);
+}
+
+void ptx_syntax_free(struct ptx_syntax *syntax)
+{
+    ws_map_free(&syntax->files);
+    ws_text_free(&syntax->debug_strings);
+    ws_map_free(&syntax->debug_labels);
+}

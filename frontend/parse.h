@@ -1,0 +1,75 @@
+/* What the lexer and the grammar share: their state, and the builders that their actions call. */
+#ifndef WS_FRONTEND_PARSE_H
+#define WS_FRONTEND_PARSE_H
+
+#include "frontend/syntax.h"
+
+struct ptx_parser {
+    struct ptx_span text;
+    const char *cursor; /* Where the next token starts. */
+    struct ws_arena *arena;
+    struct ptx_syntax *syntax;
+    struct ptx_fault *fault;
+    bool in_debug_strings;
+};
+
+#define PTX_LIST(type) \
+    struct {           \
+        type *first;   \
+        type *last;    \
+    }
+
+/* A NULL item is left out. */
+#define PTX_APPEND(list, item)                                              \
+    do {                                                                    \
+        __typeof__((list).first) appended = (item);                         \
+        if (appended) {                                                     \
+            *((list).last ? &(list).last->next : &(list).first) = appended; \
+            (list).last = appended;                                         \
+        }                                                                   \
+    } while (0)
+
+typedef PTX_LIST(struct ptx_node) ptx_node_list;
+typedef PTX_LIST(struct ptx_declaration) ptx_declaration_list;
+typedef PTX_LIST(struct ptx_statement) ptx_statement_list;
+
+/* Runs the lexer and the grammar over the text. */
+bool ptx_run_parser(struct ptx_parser *parser);
+
+struct ptx_node *ptx_new_node(struct ptx_parser *parser, enum ptx_node_kind kind, struct ptx_span span,
+                              struct ptx_node *children);
+struct ptx_node *ptx_new_operation(struct ptx_parser *parser, int operation, struct ptx_span span,
+                                   struct ptx_node *first, struct ptx_node *second);
+struct ptx_statement *ptx_new_statement(struct ptx_parser *parser, enum ptx_statement_kind kind,
+                                        struct ptx_span span, struct ptx_node *arguments);
+
+/* Returns `first`, followed by `second`. */
+static inline struct ptx_node *ptx_pair(struct ptx_node *first, struct ptx_node *second)
+{
+    first->next = second;
+    return first;
+}
+
+/* From the start of `first` to the end of `last`. */
+static inline struct ptx_span ptx_span_join(struct ptx_span first, struct ptx_span last)
+{
+    return (struct ptx_span){first.text, last.text + last.length - first.text};
+}
+
+struct ptx_literal {
+    enum ptx_node_kind kind;
+    uint64_t bits;
+};
+
+/* Fails if the value needs more than 64 bits. */
+bool ptx_read_integer(struct ptx_parser *parser, struct ptx_span token, uint32_t prefix_length, unsigned base,
+                      struct ptx_literal *literal);
+struct ptx_literal ptx_read_decimal_float(const char *text);
+
+void ptx_add_debug_label(struct ptx_parser *parser, struct ptx_span name);
+void ptx_add_debug_byte(struct ptx_parser *parser, uint64_t value);
+
+/* `expected` names what the grammar would have taken, or is empty. A token of no length is the end. */
+void ptx_syntax_error(struct ptx_parser *parser, struct ptx_span token, const char *expected);
+
+#endif

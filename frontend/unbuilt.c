@@ -1,0 +1,58 @@
+#include "frontend/unbuilt.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+/* Shell patterns, with ksh's `@(a|b)`. A dot follows every word of the spelling, the last included. */
+static const char *const instructions[] = {
+    /* Whole families */
+    "@(tex|tld4|txq|istypep|suld|sust|sured|suq).*",
+    "@(mma|wmma|wgmma|ldmatrix|stmatrix|movmatrix|tcgen05).*",
+    "@(cp|mbarrier|tensormap|multimem|mapa|getctarank|clusterlaunchcontrol).*",
+    "@(alloca|stacksave|stackrestore|discard|setmaxnreg|createpolicy).*",
+    "v@(add|sub|absdiff|min|max|shl|shr|mad|set|avrg)?(2|4).*",
+
+    /* Further forms of instructions that have rows */
+    "barrier*.cluster.*",
+    "@(cvta|isspacep)*.shared::cluster.*",
+    "@(fence|membar)*.@(proxy|mbarrier_init|sync_restrict::*).*",
+    "@(st|red)*.@(async|bulk).*",
+    "prefetch*.@(tensormap|const|param).*",
+    "@(add|sub|fma)*.f32.@(f16|bf16).*",
+    "@(add|sub|mul|fma)*.f32x2.*",
+    "@(add|sub|min|max|neg)*.[us]8x4.*",
+    "@(min|max)*.abs.*f32.",
+    "redux*.f32.*",
+    "cvt*.@(rs|scaled::*|?(u)e[0-9]m[0-9]x[24]|s2f6x2).*",
+
+    /* Early PTX, in which these could be left out or had other types */
+    "@(rcp|sqrt|rsqrt|sin|cos|lg2|ex2)?(.ftz).f@(32|64).",
+    "@(mul|mad)?(24).[us]@(16|32|64).",
+};
+
+static const char *const specials[] = {
+    "%pm[0-7]?(_64).",       "%envreg@([0-9]|[12][0-9]|3[01]).",
+    "%current_graph_exec.",  "%?(n)@(tid|ctaid|clusterid).w.",
+    "%cluster_?(n)ctaid.w.",
+};
+
+static bool matches_any(struct ptx_span text, const char *const *patterns, size_t count)
+{
+    char dotted[256];
+    snprintf(dotted, sizeof dotted, "%.*s.", PTX_SHOW(text));
+    for (size_t i = 0; i < count; i++) {
+        if (fnmatch(patterns[i], dotted, FNM_EXTMATCH) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool ptx_is_unbuilt_instruction(struct ptx_span spelling)
+{
+    return matches_any(spelling, instructions, ARRAY_LEN(instructions));
+}
+
+bool ptx_is_unbuilt_special(struct ptx_span name)
+{
+    return matches_any(name, specials, ARRAY_LEN(specials));
+}
