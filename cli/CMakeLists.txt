@@ -1,0 +1,8 @@
+add_library(ws_cli STATIC
+    cache.c compile.c help.c nvcc.c option_table.c options.c parse.c program.c run.c spelling.c supervisor.c
+    bare/array.c bare/array_npy.c bare/array_text.c bare/buffers.c bare/element.c bare/host.c bare/kernel.c
+    bare/layout.c bare/value.c)
+target_link_libraries(ws_cli PUBLIC ws_reports ws_cuda_inject)
+
+add_executable(warpsim main.c)
+target_link_libraries(warpsim PRIVATE ws_cli)

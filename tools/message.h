@@ -28,9 +28,10 @@ enum ws_message_type {
 /* The user's options, as far as a session needs them. */
 struct ws_settings {
     ws_kinds checks;
-    uint32_t gpu;           /* Index into ws_gpus. */
-    uint32_t reconvergence; /* enum ws_reconvergence */
-    uint32_t width;         /* enum ws_width */
+    ws_kinds always_reported; /* Beside the faults. */
+    uint32_t gpu;             /* Index into ws_gpus. */
+    uint32_t reconvergence;   /* enum ws_reconvergence */
+    uint32_t width;           /* enum ws_width */
 };
 
 struct ws_module_note {

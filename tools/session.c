@@ -52,7 +52,8 @@ static void on_finding(void *self, const struct ws_finding *finding)
 {
     struct ws_session *session = self;
     ws_kinds kind = WS_KIND_BIT(finding->kind);
-    if (!(kind & (session->uplink.settings.checks | fault_kinds))) {
+    const struct ws_settings *settings = &session->uplink.settings;
+    if (!(kind & (settings->checks | settings->always_reported | fault_kinds))) {
         session->withheld = finding->severity == WS_SEVERITY_ERROR ? finding : session->withheld;
         return;
     }

@@ -1,0 +1,180 @@
+#include "cli/bare/host.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/demangle.h"
+#include "base/file.h"
+#include "cli/bare/buffers.h"
+#include "cli/bare/kernel.h"
+#include "tools/session.h"
+
+enum { PRINTED_COLUMNS = 8 };
+
+/* A buffer to print, or to save at `path`. */
+struct output {
+    struct ws_buffer buffer;
+    const char *path;
+};
+
+struct host {
+    const struct ws_kernel_options *options;
+    struct ws_session *session;
+    struct ws_device *device;
+    struct ws_buffers buffers;
+    struct ws_launch launch;
+    WS_VEC(struct output) outputs;
+    struct ws_arena arena;
+    struct ws_error error;
+};
+
+static void require(struct host *host, bool succeeded)
+{
+    if (!succeeded)
+        ws_session_fail(host->session, &host->error);
+}
+
+static const struct ptx_module *load_module(struct host *host, const ws_words *files)
+{
+    struct ptx_source *sources = WS_ARENA_NEW(&host->arena, struct ptx_source, files->count);
+    for (size_t i = 0; i < files->count; i++) {
+        struct ws_text text = {0};
+        require(host, ws_read_file(files->items[i], &text, &host->error) == WS_OK);
+        sources[i] = (struct ptx_source){
+            files->items[i], ws_arena_strndup(&host->arena, ws_text_chars(&text), text.length), text.length};
+        ws_text_free(&text);
+    }
+    const struct ptx_module *module = ptx_module_load(sources, files->count, &host->error);
+    require(host, module && ptx_module_validate(module, &host->error) == WS_OK);
+    ws_session_note_module(host->session, module, NULL);
+    return module;
+}
+
+static void add_output(struct host *host, const char *label, const char *path)
+{
+    struct output output = {.path = path};
+    require(host, ws_find_buffer(&host->buffers, label, &output.buffer) == WS_OK);
+    require(host, !path || ws_array_check_file_name(path, &host->error) == WS_OK);
+    WS_VEC_PUSH(&host->outputs, output);
+}
+
+static struct ws_dim3 choose_block(struct host *host, const struct ptx_function *kernel)
+{
+    struct ws_dim3 required = kernel->required_threads;
+    if (host->options->has_block)
+        return host->options->block;
+    if (required.x)
+        return (struct ws_dim3){required.x, WS_MAX(required.y, 1), WS_MAX(required.z, 1)};
+    ws_session_remark(host->session, "no `--block` was given, so each block has one thread");
+    return host->options->block;
+}
+
+/* Everything that the user could have got wrong is found here, before the kernel runs. */
+static void prepare(struct host *host, const struct ptx_module *module)
+{
+    const struct ws_kernel_options *options = host->options;
+    const struct ptx_function *kernel = ws_choose_kernel(module, options, &host->arena, &host->error);
+    require(host, kernel != NULL);
+    struct ws_program *program = ws_device_load(host->device, module, &host->error);
+    require(host, program != NULL);
+    host->buffers = (struct ws_buffers){
+        .device = host->device, .program = program, .parser = {&host->arena, {options->seed}, &host->error}};
+    const void *parameters = ws_bind_arguments(&host->buffers, kernel, &options->arguments);
+    require(host, parameters != NULL);
+    WS_VEC_EACH (symbol, &options->symbols)
+        require(host, ws_bind_symbol(&host->buffers, *symbol) == WS_OK);
+    WS_VEC_EACH (label, &options->prints)
+        add_output(host, *label, NULL);
+    WS_VEC_EACH (save, &options->saves)
+        add_output(host, ws_arena_strndup(&host->arena, *save, strcspn(*save, "=")), strchr(*save, '=') + 1);
+    host->launch = (struct ws_launch){.program = program,
+                                      .kernel = kernel,
+                                      .grid = options->grid,
+                                      .block = choose_block(host, kernel),
+                                      .dynamic_shared_bytes = options->shared_bytes,
+                                      .cooperative = options->cooperative,
+                                      .parameters = parameters};
+}
+
+/* Reports the launch if the GPU would not take it. */
+static bool is_accepted(struct host *host)
+{
+    struct ws_text why = {0};
+    bool fits = ws_launch_check(&host->launch, &why) == WS_LAUNCH_FITS;
+    struct ws_findings *log = ws_session_findings(host->session);
+    if (!fits)
+        ws_findings_add(log, &(struct ws_finding){
+                                 .key = ws_hash_text(WS_KIND_API_ERROR, host->launch.kernel->name),
+                                 .kind = WS_KIND_API_ERROR,
+                                 .severity = WS_SEVERITY_ERROR,
+                                 .message = ws_arena_printf(&log->arena, "the launch was refused: %s",
+                                                            ws_text_chars(&why)),
+                                 .kernel = ws_demangle(&log->arena, host->launch.kernel->name),
+                                 .launch = WS_NO_LAUNCH,
+                                 .count = 1,
+                                 .help = "change `--grid`, `--block` or `--shared-bytes`",
+                             });
+    ws_text_free(&why);
+    return fits;
+}
+
+/* No host code could end a stall, so it is a deadlock. */
+static void run_to_the_end(struct host *host)
+{
+    for (enum ws_run_result result; (result = ws_session_run(host->session)) != WS_RUN_IDLE;) {
+        if (result == WS_RUN_STALLED)
+            ws_device_declare_deadlock(host->device);
+    }
+    const struct ws_device_output *output = ws_device_output(host->device);
+    fwrite(ws_text_chars(&output->printed), 1, output->printed.length, stdout);
+    fflush(stdout);
+    fputs(ws_text_chars(&output->assertions), stderr);
+}
+
+static void write_output(struct host *host, const struct output *output)
+{
+    struct ws_array array = output->buffer.array;
+    array.bytes = output->buffer.allocation->bytes;
+    if (output->path) {
+        require(host, ws_array_save(&array, output->path, &host->error) == WS_OK);
+        return;
+    }
+    struct ws_text text = {0};
+    ws_text_printf(&text, "# %s: %s[%" PRIu64 "]\n", output->buffer.title, array.type->name, array.count);
+    ws_array_to_text(&array, PRINTED_COLUMNS, &text);
+    bool written = fputs(text.chars, stdout) >= 0 && fflush(stdout) == 0;
+    if (!written)
+        ws_fail(&host->error, WS_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
+    ws_text_free(&text);
+    require(host, written);
+}
+
+static void launch(struct host *host)
+{
+    ws_stream_launch(ws_legacy_stream(host->device), &host->launch, (struct ws_host_call){0});
+    run_to_the_end(host);
+    if (ws_device_fault(host->device) == WS_FAULT_NONE) {
+        WS_VEC_EACH (output, &host->outputs)
+            write_output(host, output);
+    } else if (host->outputs.count) {
+        ws_session_remark(host->session, "the launch did not finish, so no buffer is printed or saved");
+    }
+}
+
+int ws_bare_host(const struct ws_kernel_options *options, const ws_words *ptx_files)
+{
+    struct host host = {.options = options};
+    host.session = ws_session_open(&host.error);
+    if (!host.session) {
+        fprintf(stderr, "warpsim: error: %s\n", host.error.message);
+        return WS_EXIT_CANNOT_RUN;
+    }
+    host.device = ws_session_device(host.session);
+    prepare(&host, load_module(&host, ptx_files));
+    if (is_accepted(&host))
+        launch(&host);
+    WS_VEC_FREE(&host.outputs);
+    WS_VEC_FREE(&host.buffers.all);
+    return EXIT_SUCCESS;
+}

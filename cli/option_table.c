@@ -1,0 +1,298 @@
+#include "cli/option_table.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+
+#include "cli/spelling.h"
+#include "sim/device.h"
+
+static enum ws_status refuse(const struct ws_option_use *use, const char *wanted)
+{
+    return ws_fail(use->error, WS_BAD_INPUT, "`%s` takes %s, not `%s`", use->option->name, wanted,
+                   use->value);
+}
+
+/* Sets `*index` to the position of the word among the names. */
+static enum ws_status choose(const struct ws_option_use *use, const char *word, const char *const *names,
+                             size_t count, uint32_t *index)
+{
+    struct ws_guess guess = {.typed = word};
+    const char *list = "";
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(names[i], word) == 0) {
+            *index = i;
+            return WS_OK;
+        }
+        ws_guess_offer(&guess, names[i]);
+        list = ws_arena_printf(&use->options->arena, "%s%s%s", list, i ? ", " : "", names[i]);
+    }
+    ws_fail(use->error, WS_BAD_INPUT, "`%s` does not take `%s`", use->option->name, word);
+    if (guess.best)
+        return ws_error_help(use->error, "did you mean `%s`?", guess.best);
+    return ws_error_help(use->error, "it takes: %s", list);
+}
+
+/* Reads decimal digits, and returns what follows them, or NULL. */
+static const char *read_count(const char *text, uint64_t largest, uint64_t *count)
+{
+    char *end;
+    errno = 0;
+    *count = strtoull(text, &end, 10);
+    return isdigit((uint8_t)text[0]) && !errno && *count <= largest ? end : NULL;
+}
+
+static enum ws_status whole_number(const struct ws_option_use *use, uint64_t smallest, uint64_t largest,
+                                   uint64_t *number)
+{
+    const char *end = read_count(use->value, largest, number);
+    if (end && !*end && *number >= smallest)
+        return WS_OK;
+    return refuse(use, ws_arena_printf(&use->options->arena, "a whole number from %" PRIu64 " to %" PRIu64,
+                                       smallest, largest));
+}
+
+static enum ws_status dimensions(const struct ws_option_use *use, struct ws_dim3 *size)
+{
+    uint64_t parts[3] = {1, 1, 1};
+    const char *next = read_count(use->value, UINT32_MAX, &parts[0]);
+    for (size_t i = 1; i < ARRAY_LEN(parts) && next && *next == ','; i++)
+        next = read_count(next + 1, UINT32_MAX, &parts[i]);
+    if (!next || *next)
+        return refuse(use, "one to three whole numbers, such as `256` or `16,16`");
+    *size = (struct ws_dim3){parts[0], parts[1], parts[2]};
+    return WS_OK;
+}
+
+static enum ws_status append(ws_words *list, const char *word)
+{
+    WS_VEC_PUSH(list, word);
+    return WS_OK;
+}
+
+static enum ws_status set_checks(const struct ws_option_use *use)
+{
+    enum { ALL = WS_KIND_COUNT, NONE, NAME_COUNT };
+    const char *names[NAME_COUNT] = {[ALL] = "all", [NONE] = "none"};
+    memcpy(names, ws_kind_names, sizeof ws_kind_names);
+    ws_kinds *checks = &use->options->settings.checks;
+    *checks = 0;
+    char *rest = ws_arena_strdup(&use->options->arena, use->value);
+    for (const char *word; (word = strsep(&rest, ","));) {
+        uint32_t index = NONE;
+        if (choose(use, word, names, NAME_COUNT, &index) != WS_OK)
+            return use->error->status;
+        *checks |= index == ALL ? WS_ALL_KINDS : index == NONE ? 0 : WS_KIND_BIT(index);
+    }
+    return WS_OK;
+}
+
+static enum ws_status set_reconvergence(const struct ws_option_use *use)
+{
+    static const char *const names[] = {[WS_RECONVERGE_ITS] = "its", [WS_RECONVERGE_STACK] = "stack"};
+    return choose(use, use->value, names, ARRAY_LEN(names), &use->options->settings.reconvergence);
+}
+
+static enum ws_status set_memory(const struct ws_option_use *use)
+{
+    if (strcmp(use->value, "weak") == 0)
+        return ws_fail(use->error, WS_UNSUPPORTED, "`--memory weak` is not supported yet");
+    return strcmp(use->value, "coherent") == 0 ? WS_OK : refuse(use, "`coherent`");
+}
+
+static enum ws_status set_device(const struct ws_option_use *use)
+{
+    const char **names = WS_ARENA_NEW(&use->options->arena, const char *, ws_gpu_count);
+    for (size_t i = 0; i < ws_gpu_count; i++)
+        names[i] = ws_gpus[i].name;
+    return choose(use, use->value, names, ws_gpu_count, &use->options->settings.gpu);
+}
+
+static enum ws_status set_width(const struct ws_option_use *use)
+{
+    uint32_t *width = &use->options->settings.width;
+    if (choose(use, use->value, ws_width_names, WS_WIDTH_COUNT, width) != WS_OK)
+        return use->error->status;
+    if (ws_width_is_available(*width))
+        return WS_OK;
+    ws_fail(use->error, WS_UNSUPPORTED, "this processor cannot run the `%s` interpreter", use->value);
+    return ws_error_help(use->error, "leave `--vector-width` out: the results are the same");
+}
+
+static enum ws_status set_jobs(const struct ws_option_use *use)
+{
+    uint64_t jobs; /* One thread is within any limit. */
+    return whole_number(use, 1, UINT16_MAX, &jobs);
+}
+
+static enum ws_status add_report(const struct ws_option_use *use)
+{
+    if (ws_ends_with(use->value, ".json"))
+        return append(&use->options->reports, use->value);
+    if (!ws_ends_with(use->value, ".sarif") && !ws_ends_with(use->value, ".html"))
+        return refuse(use, "a file whose name ends in `.json`");
+    ws_fail(use->error, WS_UNSUPPORTED, "`%s` reports are not supported yet", strrchr(use->value, '.'));
+    return ws_error_help(use->error, "ask for a `.json` report");
+}
+
+static enum ws_status set_fail_on(const struct ws_option_use *use)
+{
+    uint32_t index = 0;
+    enum ws_status status = choose(use, use->value, &ws_severity_names[WS_SEVERITY_WARNING], 2, &index);
+    use->options->fail_on = WS_SEVERITY_WARNING + index;
+    return status;
+}
+
+static enum ws_status allow_no_launches(const struct ws_option_use *use)
+{
+    use->options->allow_no_launches = true;
+    return WS_OK;
+}
+
+static enum ws_status ask_for_help(const struct ws_option_use *use)
+{
+    use->options->command = WS_COMMAND_HELP;
+    return WS_OK;
+}
+
+static enum ws_status ask_for_version(const struct ws_option_use *use)
+{
+    use->options->command = WS_COMMAND_VERSION;
+    return WS_OK;
+}
+
+static enum ws_status pass_to_nvcc(const struct ws_option_use *use)
+{
+    struct ws_options *options = use->options;
+    return append(&options->nvcc_flags,
+                  ws_arena_printf(&options->arena, "%s%s", use->option->name, use->value));
+}
+
+static enum ws_status add_nvcc_flag(const struct ws_option_use *use)
+{
+    return append(&use->options->nvcc_flags, use->value);
+}
+
+static enum ws_status add_instance(const struct ws_option_use *use)
+{
+    return append(&use->options->kernel.instances, use->value);
+}
+
+static enum ws_status set_kernel(const struct ws_option_use *use)
+{
+    use->options->kernel.name = use->value;
+    return WS_OK;
+}
+
+static enum ws_status set_grid(const struct ws_option_use *use)
+{
+    return dimensions(use, &use->options->kernel.grid);
+}
+
+static enum ws_status set_block(const struct ws_option_use *use)
+{
+    use->options->kernel.has_block = true;
+    return dimensions(use, &use->options->kernel.block);
+}
+
+static enum ws_status set_shared_bytes(const struct ws_option_use *use)
+{
+    uint64_t bytes;
+    enum ws_status status = whole_number(use, 0, UINT32_MAX, &bytes);
+    use->options->kernel.shared_bytes = bytes;
+    return status;
+}
+
+static enum ws_status set_cooperative(const struct ws_option_use *use)
+{
+    use->options->kernel.cooperative = true;
+    return WS_OK;
+}
+
+static enum ws_status set_seed(const struct ws_option_use *use)
+{
+    return whole_number(use, 0, UINT64_MAX, &use->options->kernel.seed);
+}
+
+static enum ws_status add_argument(const struct ws_option_use *use)
+{
+    return append(&use->options->kernel.arguments, use->value);
+}
+
+static enum ws_status add_symbol(const struct ws_option_use *use)
+{
+    if (!strchr(use->value, '='))
+        return refuse(use, "NAME=VALUE, such as `weights=f32[16]=iota`");
+    return append(&use->options->kernel.symbols, use->value);
+}
+
+static enum ws_status add_print(const struct ws_option_use *use)
+{
+    return append(&use->options->kernel.prints, use->value);
+}
+
+static enum ws_status add_save(const struct ws_option_use *use)
+{
+    if (!strchr(use->value, '='))
+        return refuse(use, "BUFFER=FILE, such as `1=out.npy`");
+    return append(&use->options->kernel.saves, use->value);
+}
+
+const struct ws_option ws_option_table[] = {
+    {"--checks", "all|none|KIND,...", WS_FOR_ANY, set_checks, "what to report; faults are always reported"},
+    {"--reconvergence", "its|stack", WS_FOR_ANY, set_reconvergence, "Volta and later (default), or earlier"},
+    {"--memory", "coherent", WS_FOR_ANY, set_memory, "the memory model"},
+    {"--device", "NAME", WS_FOR_ANY, set_device, "the simulated GPU (default h100)"},
+    {"--report", "FILE.json", WS_FOR_ANY, add_report, "also write the findings; may be repeated"},
+    {"--fail-on", "error|warning", WS_FOR_ANY, set_fail_on, "what gives status 66 (default error)"},
+    {"--allow-no-launches", NULL, WS_FOR_ANY, allow_no_launches, "pass a run that launched no kernel"},
+    {"--jobs", "N", WS_FOR_ANY, set_jobs, "the most host threads; one is used"},
+    {"--vector-width", "WIDTH", WS_FOR_ANY, set_width, "portable, avx2 or avx512; for tests"},
+    {"--help", NULL, WS_FOR_ANY, ask_for_help, "print this text"},
+    {"--version", NULL, WS_FOR_ANY, ask_for_version, "print the version"},
+
+    {"-I", "FOLDER", WS_FOR_CUDA, pass_to_nvcc, "look for headers there"},
+    {"-D", "NAME[=VALUE]", WS_FOR_CUDA, pass_to_nvcc, "define a macro"},
+    {"-L", "FOLDER", WS_FOR_CUDA, pass_to_nvcc, "look for libraries there"},
+    {"-l", "LIBRARY", WS_FOR_CUDA, pass_to_nvcc, "link a library"},
+    {"--nvcc-flag", "FLAG", WS_FOR_CUDA, add_nvcc_flag, "give nvcc one more word"},
+    {"--instantiate", "'NAME<...>'", WS_FOR_CUDA, add_instance, "launch this instance of a kernel template"},
+
+    {"--kernel", "NAME", WS_FOR_KERNEL, set_kernel, "plain, mangled or a glob; if there are several"},
+    {"--grid", "X[,Y[,Z]]", WS_FOR_LAUNCH, set_grid, "blocks (default 1)"},
+    {"--block", "X[,Y[,Z]]", WS_FOR_LAUNCH, set_block, "threads in a block"},
+    {"--shared-bytes", "N", WS_FOR_LAUNCH, set_shared_bytes, "dynamic shared memory"},
+    {"--cooperative", NULL, WS_FOR_LAUNCH, set_cooperative, "keep all blocks resident, for grid.sync()"},
+    {"--arg", "VALUE", WS_FOR_LAUNCH, add_argument, "the next argument"},
+    {"--symbol", "NAME=VALUE", WS_FOR_LAUNCH, add_symbol, "fill a __device__ or __constant__ variable"},
+    {"--print", "BUFFER", WS_FOR_LAUNCH, add_print, "print argument N (from 0), or a variable"},
+    {"--save", "BUFFER=FILE", WS_FOR_LAUNCH, add_save, "write one to a .npy, .bin or .txt file"},
+    {"--seed", "N", WS_FOR_KERNEL, set_seed, "for `random` (default 0)"},
+
+    {.name = "--blocks"},
+    {.name = "--ex"},
+    {.name = "--expect-converged"},
+    {.name = "--launch"},
+    {.name = "--launches-per-shape"},
+    {.name = "--on"},
+    {.name = "--schedule"},
+    {.name = "--scheduler"},
+    {.name = "--schedules"},
+    {.name = "--stop-after"},
+    {.name = "--suppressions"},
+    {.name = "--time"},
+    {.name = "-o"},
+    {0},
+};
+
+const struct ws_command_row ws_command_table[] = {
+    {"run", WS_COMMAND_RUN, "[options] TARGET [ARGS...]", "run once with every check on"},
+    {"parse", WS_COMMAND_PARSE, "FILE...", "check PTX, and list its kernels"},
+    {.name = "capture"},
+    {.name = "compare"},
+    {.name = "debug"},
+    {.name = "explain"},
+    {.name = "fuzz"},
+    {.name = "profile"},
+    {0},
+};

@@ -1,0 +1,35 @@
+/* Every option and command, once. The parser, its suggestions and `--help` all read these tables. */
+#ifndef WS_CLI_OPTION_TABLE_H
+#define WS_CLI_OPTION_TABLE_H
+
+#include "cli/options.h"
+
+/* One option on the command line. */
+struct ws_option_use {
+    struct ws_options *options;
+    const struct ws_option *option;
+    const char *value;
+    struct ws_error *error;
+};
+
+struct ws_option {
+    const char *name;
+    const char *value_name; /* NULL if it takes no value. */
+    enum ws_option_scope scope;
+    enum ws_status (*apply)(const struct ws_option_use *use); /* NULL if it is not built yet. */
+    const char *summary;
+};
+
+struct ws_command_row {
+    const char *name;
+    enum ws_command command;
+    const char *operands, *summary; /* NULL if it is not built yet. */
+};
+
+/* Each ends with a row that has no name. */
+extern const struct ws_option ws_option_table[];
+extern const struct ws_command_row ws_command_table[];
+
+void ws_write_help(struct ws_text *out);
+
+#endif

@@ -1,0 +1,213 @@
+#include "cli/options.h"
+
+#include "cli/option_table.h"
+#include "cli/spelling.h"
+
+struct parser {
+    struct ws_options *options;
+    const char *const *next;
+    struct ws_error *error;
+};
+
+static enum ws_target target_of(const char *word)
+{
+    static const char *const for_nvcc[] = {".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"};
+    for (size_t i = 0; i < ARRAY_LEN(for_nvcc); i++) {
+        if (ws_ends_with(word, for_nvcc[i]))
+            return WS_TARGET_CUDA;
+    }
+    return ws_ends_with(word, ".ptx") ? WS_TARGET_PTX : WS_TARGET_PROGRAM;
+}
+
+static enum ws_status suggest(struct ws_error *error, const struct ws_guess *guess)
+{
+    if (guess->best)
+        return ws_error_help(error, "did you mean `%s`?", guess->best);
+    return ws_error_help(error, "see `warpsim --help`");
+}
+
+/* "--name=VALUE" and "-IVALUE" carry their value. */
+static const struct ws_option *find_option(const char *word, const char **value)
+{
+    for (const struct ws_option *option = ws_option_table; option->name; option++) {
+        if (!ws_starts_with(word, option->name))
+            continue;
+        const char *rest = word + strlen(option->name);
+        bool is_short = option->name[1] != '-';
+        if (!*rest || *rest == '=' || is_short) {
+            *value = *rest ? rest + !is_short : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static enum ws_status unknown_option(struct parser *parser, const char *word)
+{
+    struct ws_guess guess = {.typed = ws_arena_strndup(&parser->options->arena, word, strcspn(word, "="))};
+    ws_fail(parser->error, WS_BAD_INPUT, "unknown option `%s`", guess.typed);
+    for (const struct ws_option *option = ws_option_table; option->name; option++) {
+        if (option->apply && option->name[1] == '-')
+            ws_guess_offer(&guess, option->name);
+    }
+    if (!guess.best && parser->options->target == WS_TARGET_CUDA)
+        return ws_error_help(parser->error,
+                             "give it to nvcc with `--nvcc-flag %s`, or to the program after `--`", word);
+    return suggest(parser->error, &guess);
+}
+
+static enum ws_status parse_option(struct parser *parser, const char *word)
+{
+    const char *value = NULL;
+    const struct ws_option *option = find_option(strcmp(word, "-h") == 0 ? "--help" : word, &value);
+    if (!option)
+        return unknown_option(parser, word);
+    if (!option->apply)
+        return ws_fail(parser->error, WS_UNSUPPORTED, "`%s` is not supported yet", option->name);
+    if (value && !option->value_name)
+        return ws_fail(parser->error, WS_BAD_INPUT, "`%s` takes no value", option->name);
+    if (!value && option->value_name && *parser->next)
+        value = *parser->next++;
+    if (option->value_name && !(value && *value))
+        return ws_fail(parser->error, WS_BAD_INPUT, "`%s` needs a value: %s", option->name,
+                       option->value_name);
+
+    bool applies_to_parse = !option->value_name || strcmp(option->name, "--device") == 0;
+    if (parser->options->command == WS_COMMAND_PARSE && !(option->scope == WS_FOR_ANY && applies_to_parse))
+        return ws_fail(parser->error, WS_BAD_INPUT, "`warpsim parse` does not take `%s`", option->name);
+    if (!parser->options->first_given[option->scope])
+        parser->options->first_given[option->scope] = option->name;
+    return option->apply(&(struct ws_option_use){parser->options, option, value, parser->error});
+}
+
+static void take_program_arguments(struct parser *parser)
+{
+    for (; *parser->next; parser->next++)
+        WS_VEC_PUSH(&parser->options->arguments, *parser->next);
+}
+
+static enum ws_status parse_operand(struct parser *parser, const char *word)
+{
+    struct ws_options *options = parser->options;
+    if (options->command == WS_COMMAND_RUN && options->target && options->target != target_of(word)) {
+        ws_fail(parser->error, WS_BAD_INPUT, "`%s` is no option, and no source like `%s`", word,
+                options->files.items[0]);
+        return ws_error_help(parser->error, options->target == WS_TARGET_CUDA
+                                                ? "the program's own arguments follow `--`"
+                                                : "a kernel's arguments are given with `--arg`");
+    }
+    WS_VEC_PUSH(&options->files, word);
+    if (options->command == WS_COMMAND_RUN)
+        options->target = target_of(word);
+    if (options->target == WS_TARGET_PROGRAM)
+        take_program_arguments(parser);
+    return WS_OK;
+}
+
+/* After `--` come the target, if there was none yet, and the program's arguments. */
+static void parse_after_options(struct parser *parser)
+{
+    struct ws_options *options = parser->options;
+    if (options->command == WS_COMMAND_PARSE || !options->target) {
+        while (*parser->next && (!options->target || options->target == target_of(*parser->next)))
+            parse_operand(parser, *parser->next++);
+        parser->next += *parser->next && strcmp(*parser->next, "--") == 0;
+    }
+    take_program_arguments(parser);
+}
+
+static enum ws_status parse_command(struct parser *parser, const char *word)
+{
+    struct ws_guess guess = {.typed = word};
+    for (const struct ws_command_row *row = ws_command_table; row->name; row++) {
+        if (strcmp(row->name, word) == 0) {
+            parser->options->command = row->command;
+            return row->summary
+                       ? WS_OK
+                       : ws_fail(parser->error, WS_UNSUPPORTED, "`warpsim %s` is not supported yet", word);
+        }
+        if (row->summary)
+            ws_guess_offer(&guess, row->name);
+    }
+    ws_fail(parser->error, WS_BAD_INPUT, "unknown command `%s`", word);
+    if (!guess.best)
+        return ws_error_help(parser->error, "the command comes first, as in `warpsim run %s`", word);
+    return suggest(parser->error, &guess);
+}
+
+enum ws_status ws_options_refuse_for_program(const struct ws_options *options, struct ws_error *error)
+{
+    const char *launch = options->first_given[WS_FOR_LAUNCH], *kernel = options->first_given[WS_FOR_KERNEL];
+    if (!launch && !kernel)
+        return WS_OK;
+    if (launch)
+        ws_fail(error, WS_BAD_INPUT, "`%s` does not apply to a program, which makes its own launches",
+                launch);
+    else
+        ws_fail(error, WS_UNSUPPORTED, "`%s` on a program is not supported yet", kernel);
+    return ws_error_help(error, "it applies to a bare kernel: a `.ptx` file, or a `.cu` file with no `main`");
+}
+
+static enum ws_status check_target(const struct ws_options *options, struct ws_error *error)
+{
+    const char *target = options->files.items[0], *cuda_option = options->first_given[WS_FOR_CUDA];
+    if (ws_ends_with(target, ".capsule"))
+        return ws_fail(error, WS_UNSUPPORTED, "capsules such as `%s` are not supported yet", target);
+    if (cuda_option && options->target != WS_TARGET_CUDA)
+        return ws_fail(error, WS_BAD_INPUT, "`%s` applies only to a `.cu` target", cuda_option);
+    return options->target == WS_TARGET_PROGRAM ? ws_options_refuse_for_program(options, error) : WS_OK;
+}
+
+static bool has_work(const struct ws_options *options)
+{
+    return options->command == WS_COMMAND_RUN || options->command == WS_COMMAND_PARSE;
+}
+
+static enum ws_status parse_words(struct parser *parser)
+{
+    enum ws_status status = WS_OK;
+    while (status == WS_OK && has_work(parser->options) && *parser->next) {
+        const char *word = *parser->next++;
+        if (strcmp(word, "--") == 0)
+            parse_after_options(parser);
+        else
+            status = word[0] == '-' ? parse_option(parser, word) : parse_operand(parser, word);
+    }
+    return status;
+}
+
+enum ws_status ws_options_parse(struct ws_options *options, const char *const *words, struct ws_error *error)
+{
+    *options = (struct ws_options){
+        .settings.checks = WS_ALL_KINDS,
+        .fail_on = WS_SEVERITY_ERROR,
+        .kernel = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+    };
+    if (!words[0]) {
+        ws_fail(error, WS_BAD_INPUT, "no command was given");
+        return ws_error_help(error, "try `warpsim run ./app`, or see `warpsim --help`");
+    }
+    struct parser parser = {options, words + 1, error};
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "--version") == 0)
+        return parse_option(&parser, words[0]);
+    if (strcmp(words[0], "help") == 0)
+        return WS_OK;
+    if (parse_command(&parser, words[0]) != WS_OK || parse_words(&parser) != WS_OK)
+        return error->status;
+    if (has_work(options) && !options->files.count) {
+        ws_fail(error, WS_BAD_INPUT, "`warpsim %s` needs something to %s", words[0], words[0]);
+        return ws_error_help(error, "name an executable or a `.ptx` file, or see `warpsim --help`");
+    }
+    return options->command == WS_COMMAND_RUN ? check_target(options, error) : WS_OK;
+}
+
+void ws_options_free(struct ws_options *options)
+{
+    struct ws_kernel_options *kernel = &options->kernel;
+    ws_words *lists[] = {&options->reports,    &options->files,    &options->arguments,
+                         &options->nvcc_flags, &kernel->instances, &kernel->symbols,
+                         &kernel->arguments,   &kernel->prints,    &kernel->saves};
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        WS_VEC_FREE(lists[i]);
+    ws_arena_free(&options->arena);
+}

@@ -1,0 +1,57 @@
+/* The command line as plain data. Its strings point into argv, or into its own arena. */
+#ifndef WS_CLI_OPTIONS_H
+#define WS_CLI_OPTIONS_H
+
+#include "tools/message.h"
+
+typedef WS_VEC(const char *) ws_words;
+
+enum ws_command { WS_COMMAND_HELP, WS_COMMAND_VERSION, WS_COMMAND_RUN, WS_COMMAND_PARSE };
+enum ws_target { WS_TARGET_NONE, WS_TARGET_PROGRAM, WS_TARGET_CUDA, WS_TARGET_PTX };
+
+/* Which targets an option applies to. */
+enum ws_option_scope {
+    WS_FOR_ANY,
+    WS_FOR_CUDA,
+    WS_FOR_LAUNCH, /* Describes a bare kernel's launch, so a `.cu` target is taken as one. */
+    WS_FOR_KERNEL, /* Needs a bare kernel, but does not ask for one. */
+    WS_SCOPE_COUNT
+};
+
+struct ws_kernel_options {
+    const char *name;
+    ws_words instances;
+    struct ws_dim3 grid, block;
+    bool has_block;
+    uint32_t shared_bytes;
+    bool cooperative;
+    uint64_t seed;
+    ws_words arguments, symbols, prints, saves;
+};
+
+struct ws_options {
+    enum ws_command command;
+    struct ws_settings settings;
+    ws_words reports;
+    enum ws_severity fail_on;
+    bool allow_no_launches;
+
+    enum ws_target target;
+    ws_words files;     /* The sources, the PTX, or the program alone. */
+    ws_words arguments; /* The program's own. */
+    ws_words nvcc_flags;
+    struct ws_kernel_options kernel;
+
+    const char *first_given[WS_SCOPE_COUNT]; /* The name of an option of each scope, or NULL. */
+    struct ws_arena arena;
+};
+
+/* `words` follow the program's name and end with NULL. Free the options after an error too. */
+enum ws_status ws_options_parse(struct ws_options *options, const char *const *words, struct ws_error *error);
+
+/* Fails if an option was given that only a bare kernel takes. */
+enum ws_status ws_options_refuse_for_program(const struct ws_options *options, struct ws_error *error);
+
+void ws_options_free(struct ws_options *options);
+
+#endif

@@ -1,0 +1,157 @@
+#include "cli/parse.h"
+
+#include <elf.h>
+
+#include "base/demangle.h"
+#include "base/file.h"
+#include "base/gpu.h"
+#include "cli/bare/kernel.h"
+#include "frontend/fatbin.h"
+
+struct fatbin_header {
+    uint32_t magic;
+    uint16_t version, header_size;
+    uint64_t size; /* Of what follows the header. */
+};
+
+#define FATBIN_MAGIC UINT32_C(0xba55ed50)
+
+struct listing {
+    struct ws_terminal out;
+    struct ws_terminal *messages;
+    uint32_t architecture;
+    const char *path;
+};
+
+static void list_kernel(struct listing *listing, const struct ptx_module *module,
+                        const struct ptx_function *kernel)
+{
+    struct ws_arena arena = {0};
+    const char *name = ws_demangle(&arena, kernel->name);
+    ws_say(&listing->out, WS_STRONG, "  %s", name);
+    if (strcmp(name, kernel->name) != 0)
+        ws_say(&listing->out, WS_PLAIN, "  [%s]", kernel->name);
+    ws_say(&listing->out, WS_PLAIN, "\n");
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        const struct ptx_variable *parameter = ws_kernel_parameter(module, kernel, i);
+        ws_say(&listing->out, WS_PLAIN, "    %u: %s %s\n", i, ws_variable_type_name(&arena, parameter),
+               parameter->name);
+    }
+    ws_arena_free(&arena);
+}
+
+/* Each message once, at its first instruction. */
+static void note_unsupported(struct listing *listing, const struct ptx_module *module)
+{
+    struct ws_map noted = {0};
+    for (uint32_t f = 0; f < module->function_count; f++) {
+        const struct ptx_function *function = &module->functions[f];
+        for (uint32_t i = 0; i < function->insn_count; i++) {
+            const struct ptx_insn *insn = &function->insns[i];
+            if (!insn->problem || (*ws_map_at_name(&noted, insn->problem->message))++)
+                continue;
+            ws_say(listing->messages, WS_PLAIN, "%s:%u: note: %s; a run fails only if it gets there\n",
+                   module->sources[function->source].name, insn->ptx_line, insn->problem->message);
+        }
+    }
+    ws_map_free(&noted);
+}
+
+static void list_module(struct listing *listing, const struct ptx_module *module)
+{
+    uint32_t kernels = 0;
+    for (uint32_t i = 0; i < module->function_count; i++)
+        kernels += ws_is_launchable(&module->functions[i]);
+    ws_say(&listing->out, WS_PLAIN, "%s: %s PTX, %u kernel%s\n", listing->path, module->target, kernels,
+           ws_plural(kernels));
+    for (uint32_t i = 0; i < module->function_count; i++) {
+        if (ws_is_launchable(&module->functions[i]))
+            list_kernel(listing, module, &module->functions[i]);
+    }
+    ws_terminal_flush(&listing->out);
+    note_unsupported(listing, module);
+    ws_terminal_flush(listing->messages);
+}
+
+static enum ws_status parse_text(struct listing *listing, const struct ws_text *text, struct ws_error *error)
+{
+    struct ptx_module *module =
+        ptx_module_load(&(struct ptx_source){listing->path, ws_text_chars(text), text->length}, 1, error);
+    if (!module)
+        return error->status;
+    enum ws_status status = ptx_module_validate(module, error);
+    if (status == WS_OK)
+        list_module(listing, module);
+    ptx_module_free(module);
+    return status;
+}
+
+/* The size of the fatbin that starts here, or 0 if none does. One that is cut short gets the rest. */
+static size_t fatbin_size(const struct ws_text *bytes, size_t offset)
+{
+    struct fatbin_header header;
+    size_t rest = bytes->length - offset;
+    if (rest < sizeof header)
+        return 0;
+    memcpy(&header, bytes->chars + offset, sizeof header);
+    if (header.magic != FATBIN_MAGIC || header.version != 1 || header.header_size != sizeof header)
+        return 0;
+    return sizeof header + WS_MIN(header.size, rest - sizeof header);
+}
+
+/* Fails only if no fatbin has PTX: programs also carry the linker's own, which has none. */
+static enum ws_status parse_fatbins(struct listing *listing, const struct ws_text *bytes,
+                                    struct ws_error *error)
+{
+    bool listed = false;
+    ws_fail(error, WS_BAD_INPUT, "`%s` holds no CUDA code", listing->path);
+    ws_error_help(error, "name a `.ptx` file, or a program, library or fatbin that nvcc built");
+    for (size_t offset = 0, size; offset < bytes->length; offset += size ? size : sizeof(uint32_t)) {
+        struct ptx_fatbin_choice choice;
+        size = fatbin_size(bytes, offset);
+        struct ptx_module *module = size ? ptx_fatbin_load(bytes->chars + offset, size, listing->path,
+                                                           listing->architecture, &choice, error)
+                                         : NULL;
+        if (module) {
+            list_module(listing, module);
+            ptx_module_free(module);
+            listed = true;
+        }
+    }
+    return listed ? WS_OK : error->status;
+}
+
+static enum ws_status parse_file(struct listing *listing, struct ws_error *error)
+{
+    if (ws_ends_with(listing->path, ".cu")) {
+        ws_fail(error, WS_BAD_INPUT, "`%s` is CUDA source, not PTX", listing->path);
+        return ws_error_help(error, "make its PTX with `nvcc -ptx`, or give it to `warpsim run`");
+    }
+    struct ws_text bytes = {0};
+    enum ws_status status = ws_read_file(listing->path, &bytes, error);
+    if (status == WS_OK && (ws_starts_with(ws_text_chars(&bytes), ELFMAG) || fatbin_size(&bytes, 0)))
+        status = parse_fatbins(listing, &bytes, error);
+    else if (status == WS_OK)
+        status = parse_text(listing, &bytes, error);
+    ws_text_free(&bytes);
+    return status;
+}
+
+int ws_parse(const struct ws_options *options, struct ws_terminal *terminal)
+{
+    struct listing listing = {.out = ws_terminal_open(stdout),
+                              .messages = terminal,
+                              .architecture = ws_gpus[options->settings.gpu].architecture};
+    int status = EXIT_SUCCESS;
+    WS_VEC_EACH (path, &options->files) {
+        struct ws_error error;
+        listing.path = *path;
+        if (parse_file(&listing, &error) != WS_OK) {
+            ws_say_error(terminal, &error);
+            ws_terminal_flush(terminal);
+            status = WS_EXIT_CANNOT_RUN;
+        }
+    }
+    ws_terminal_close(&listing.out);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* Starting a program with warpsim inside it. */
+#ifndef WS_CLI_PROGRAM_H
+#define WS_CLI_PROGRAM_H
+
+#include "cli/options.h"
+
+/* The file to execute for this name, if warpsim can get into it. NULL on an error. */
+const char *ws_program_find(struct ws_arena *arena, const char *name, struct ws_error *error);
+
+/* Replaces this process. If it cannot, it tells the command why and returns the exit status. */
+int ws_program_execute(const char *path, const char *name, const ws_words *arguments);
+
+#endif

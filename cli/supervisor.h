@@ -1,0 +1,23 @@
+/* Runs the checked process as a child, serves it and its descendants, and passes on signals that stop it.
+ *
+ * The first Ctrl-C, SIGTERM or SIGHUP asks the program to stop, and another a second or more later kills it.
+ */
+#ifndef WS_CLI_SUPERVISOR_H
+#define WS_CLI_SUPERVISOR_H
+
+#include "tools/results.h"
+#include "tools/terminal.h"
+
+struct ws_job {
+    /* Runs in the child, and returns its exit status unless it replaces or ends the process. */
+    int (*start)(void *context);
+    /* Called when the results hold something new that should survive even SIGKILL. */
+    void (*checkpoint)(void *context);
+    void *context;
+};
+
+/* Gives the child's status as a shell would: 128 + N if signal N ended it. */
+enum ws_status ws_supervise(const struct ws_job *job, struct ws_results *results,
+                            struct ws_terminal *terminal, int *status, struct ws_error *error);
+
+#endif

@@ -1,0 +1,164 @@
+#include "tools/results.h"
+
+size_t ws_results_add_process(struct ws_results *results, const char *program, bool is_descendant)
+{
+    WS_VEC_PUSH(&results->processes,
+                (struct ws_process_record){.program = program, .is_descendant = is_descendant});
+    return results->processes.count - 1;
+}
+
+void ws_results_add_module(struct ws_results *results, const struct ws_module_note *module)
+{
+    WS_VEC_EACH (known, &results->modules) {
+        if (strcmp(known->name, module->name) == 0 && strcmp(known->target, module->target) == 0 &&
+            known->gpu_would_run == module->gpu_would_run) {
+            known->has_lines |= module->has_lines;
+            return;
+        }
+    }
+    WS_VEC_PUSH(&results->modules, *module);
+}
+
+void ws_results_begin_launch(struct ws_results *results, size_t process, const struct ws_launch_note *launch)
+{
+    struct ws_process_record *record = &results->processes.items[process];
+    WS_VEC_PUSH(&record->launches, (struct ws_launch_record){.note = *launch});
+    record->running_launches++;
+}
+
+struct ws_launch_record *ws_running_launch(const struct ws_process_record *process, uint64_t number)
+{
+    for (size_t at = process->launches.count, unseen = process->running_launches; unseen && at--;) {
+        struct ws_launch_record *launch = &process->launches.items[at];
+        if (!launch->has_ended && launch->note.number == number)
+            return launch;
+        unseen -= !launch->has_ended;
+    }
+    return NULL;
+}
+
+void ws_results_end_launch(struct ws_results *results, size_t process, const struct ws_launch_note *launch)
+{
+    struct ws_launch_record *record = ws_running_launch(&results->processes.items[process], launch->number);
+    if (!record)
+        return;
+    record->note.warp_instructions = launch->warp_instructions;
+    record->note.thread_instructions = launch->thread_instructions;
+    record->has_ended = true;
+    results->processes.items[process].running_launches--;
+}
+
+static void prepare_site(struct ws_results *results, struct ws_site *site, const struct ws_host_stack *stack)
+{
+    if (stack->count && !site->frame_count)
+        ws_symbols_resolve(&results->symbols, stack, site);
+    struct ws_source_frame *frames =
+        ws_arena_copy(&results->store.arena, site->frames, site->frame_count * sizeof *frames);
+    for (uint32_t i = 0; i < site->frame_count; i++)
+        frames[i].file = ws_source_path(&results->sources, frames[i].file, site->ptx_file);
+    site->frames = frames;
+    site->ptx_file = ws_source_path(&results->sources, site->ptx_file, NULL);
+}
+
+static void prepare_sites(struct ws_results *results, const struct ws_finding_note *note)
+{
+    for (uint32_t i = 0; i < note->finding.site_count; i++)
+        prepare_site(results, &note->finding.sites[i], &note->host_stacks[i]);
+}
+
+static struct ws_finding_record *find_finding(const struct ws_results *results, uint64_t key)
+{
+    const uint64_t *index = ws_map_find(&results->findings_by_key, key);
+    return index ? &results->findings.items[*index] : NULL;
+}
+
+void ws_results_add_finding(struct ws_results *results, size_t process, const struct ws_finding_note *note)
+{
+    struct ws_finding_record *record = find_finding(results, note->finding.key);
+    if (!record) {
+        *ws_map_at(&results->findings_by_key, note->finding.key) = results->findings.count;
+        WS_VEC_PUSH(&results->findings, (struct ws_finding_record){.process = process});
+        record = WS_VEC_LAST(&results->findings);
+    }
+    uint64_t count = record->finding.count + note->finding.count;
+    /* A process may correct its own finding, but takes another's place only with a graver one. */
+    bool is_graver = note->finding.severity > record->finding.severity;
+    if (is_graver || (process == record->process && note->finding.severity == record->finding.severity)) {
+        prepare_sites(results, note);
+        record->finding = note->finding;
+        record->process = process;
+        record->is_shown &= !is_graver;
+    }
+    record->finding.count = count;
+}
+
+void ws_results_add_recurrence(struct ws_results *results, const struct ws_finding *recurrence)
+{
+    struct ws_finding_record *record = find_finding(results, recurrence->key);
+    if (record)
+        record->finding.count += recurrence->count;
+}
+
+void ws_results_add_whereabouts(struct ws_results *results, size_t process,
+                                const struct ws_finding_note *note)
+{
+    prepare_sites(results, note);
+    results->processes.items[process].whereabouts = note->finding.sites;
+    results->processes.items[process].whereabouts_count = note->finding.site_count;
+}
+
+bool ws_results_add_error(struct ws_results *results, const struct ws_error *error)
+{
+    WS_VEC_EACH (known, &results->errors) {
+        if (strcmp(known->message, error->message) == 0 && known->line == error->line)
+            return false;
+    }
+    WS_VEC_PUSH(&results->errors, *error);
+    ws_results_mark_partial(results, "warpsim could not go on");
+    return true;
+}
+
+void ws_results_mark_partial(struct ws_results *results, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!results->partial_reason)
+        results->partial_reason = ws_arena_vprintf(&results->store.arena, format, args);
+    va_end(args);
+}
+
+size_t ws_results_launch_count(const struct ws_results *results)
+{
+    size_t count = 0;
+    WS_VEC_EACH (process, &results->processes)
+        count += process->launches.count;
+    return count;
+}
+
+size_t ws_results_finding_count(const struct ws_results *results, enum ws_severity severity)
+{
+    size_t count = 0;
+    WS_VEC_EACH (record, &results->findings)
+        count += record->finding.severity == severity;
+    return count;
+}
+
+struct ws_source_frame ws_site_user_frame(const struct ws_site *site)
+{
+    return site->user_frame < site->frame_count ? site->frames[site->user_frame]
+                                                : (struct ws_source_frame){0};
+}
+
+void ws_results_free(struct ws_results *results)
+{
+    WS_VEC_EACH (process, &results->processes)
+        WS_VEC_FREE(&process->launches);
+    WS_VEC_FREE(&results->processes);
+    WS_VEC_FREE(&results->findings);
+    ws_map_free(&results->findings_by_key);
+    WS_VEC_FREE(&results->modules);
+    WS_VEC_FREE(&results->errors);
+    ws_symbols_free(&results->symbols);
+    ws_sources_free(&results->sources);
+    ws_message_store_free(&results->store);
+}

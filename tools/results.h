@@ -1,0 +1,71 @@
+/* All that one `warpsim run` has learnt from its processes: what the reports are made from. It holds no
+ * process ids, times or host addresses, so equal runs give equal results. A zeroed struct is empty. */
+#ifndef WS_TOOLS_RESULTS_H
+#define WS_TOOLS_RESULTS_H
+
+#include "tools/sources.h"
+#include "tools/symbols.h"
+
+struct ws_launch_record {
+    struct ws_launch_note note;
+    bool has_ended;
+};
+
+struct ws_process_record {
+    const char *program;
+    bool is_descendant; /* Not the process that the command started, so reports name it. */
+    WS_VEC(struct ws_launch_record) launches;
+    size_t running_launches;
+    const struct ws_site *whereabouts; /* Of its warps, if it was interrupted. */
+    uint32_t whereabouts_count;
+};
+
+/* Its sites have their host frames, and their paths are those to show. The count is over all processes. */
+struct ws_finding_record {
+    struct ws_finding finding;
+    size_t process; /* The one that gave the details. */
+    bool is_shown;
+    uint64_t shown_count;
+};
+
+struct ws_results {
+    struct ws_settings settings;
+    WS_VEC(struct ws_process_record) processes; /* In the order in which they connected. */
+    WS_VEC(struct ws_finding_record) findings;  /* In the order found. */
+    struct ws_map findings_by_key;
+    WS_VEC(struct ws_module_note) modules; /* Each once. */
+    WS_VEC(struct ws_error) errors;        /* Each once. */
+    const char *partial_reason;            /* Why not everything was checked, or NULL. */
+
+    struct ws_message_store store; /* For the messages that are added. */
+    struct ws_sources sources;
+    struct ws_symbols symbols;
+};
+
+/* Returns the process's index. */
+size_t ws_results_add_process(struct ws_results *results, const char *program, bool is_descendant);
+void ws_results_add_module(struct ws_results *results, const struct ws_module_note *module);
+void ws_results_begin_launch(struct ws_results *results, size_t process, const struct ws_launch_note *launch);
+void ws_results_end_launch(struct ws_results *results, size_t process, const struct ws_launch_note *launch);
+void ws_results_add_finding(struct ws_results *results, size_t process, const struct ws_finding_note *note);
+void ws_results_add_recurrence(struct ws_results *results, const struct ws_finding *recurrence);
+void ws_results_add_whereabouts(struct ws_results *results, size_t process,
+                                const struct ws_finding_note *note);
+/* Makes the results partial. Returns false if the same error is already there. */
+bool ws_results_add_error(struct ws_results *results, const struct ws_error *error);
+
+/* The first reason stays. */
+void ws_results_mark_partial(struct ws_results *results, const char *format, ...) WS_PRINTF(2, 3);
+
+/* NULL unless that launch has begun and not ended. */
+struct ws_launch_record *ws_running_launch(const struct ws_process_record *process, uint64_t number);
+
+size_t ws_results_launch_count(const struct ws_results *results);
+size_t ws_results_finding_count(const struct ws_results *results, enum ws_severity severity);
+
+/* The frame in the user's code, or one that is all NULL and 0. */
+struct ws_source_frame ws_site_user_frame(const struct ws_site *site);
+
+void ws_results_free(struct ws_results *results);
+
+#endif

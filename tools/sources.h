@@ -1,0 +1,22 @@
+/* The user's source files, as reports name and quote them. A zeroed struct is ready for use. */
+#ifndef WS_TOOLS_SOURCES_H
+#define WS_TOOLS_SOURCES_H
+
+#include "base/arena.h"
+#include "base/map.h"
+
+struct ws_sources {
+    struct ws_arena arena;
+    struct ws_map contents; /* By path. */
+};
+
+/* The path to show: relative to the current folder if it lies under it. A relative path is looked for beside
+ * the PTX file that names it first. `ptx_file` may be NULL, and a NULL path stays NULL. */
+const char *ws_source_path(struct ws_sources *sources, const char *path, const char *ptx_file);
+
+/* Without its indentation, and cut if it is very long. NULL if there is no such line. */
+const char *ws_source_line(struct ws_sources *sources, const char *path, uint32_t line);
+
+void ws_sources_free(struct ws_sources *sources);
+
+#endif
