@@ -1,2 +1,33 @@
 add_library(ws_cuda_inject STATIC elf.c inject.c)
 target_link_libraries(ws_cuda_inject PUBLIC ws_base)
+
+# The names of these libraries are also in entry.h.
+add_library(warpsim-audit MODULE loader/audit.c loader/patch.c elf.c)
+target_link_libraries(warpsim-audit PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(warpsim-cudart13 MODULE loader/stand_in.c)
+target_compile_definitions(warpsim-cudart13 PRIVATE NAMES="cuda/loader/runtime_names.def")
+target_link_options(warpsim-cudart13 PRIVATE
+    LINKER:-soname,libcudart.so.13 LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/cudart13.map)
+
+add_library(warpsim-driver MODULE loader/stand_in.c)
+target_compile_definitions(warpsim-driver PRIVATE NAMES="cuda/loader/driver_names.def")
+target_link_options(warpsim-driver PRIVATE LINKER:-soname,libcuda.so.1)
+
+# These enter every process, and a sanitizer's runtime cannot come along.
+foreach(target warpsim-audit warpsim-cudart13 warpsim-driver)
+    target_compile_options(${target} PRIVATE -fno-sanitize=all)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
+endforeach()
+
+add_library(warpsim-cuda MODULE
+    core/allocations.c core/attributes.c core/call_site.c core/context.c core/errors.c core/host_fault.c
+    core/host_threads.c core/launches.c core/modules.c core/progress.c core/refusal.c core/streams.c
+    core/transfers.c
+    runtime/bind.c runtime/copies.c runtime/device.c runtime/kernels.c runtime/launches.c runtime/memory.c
+    runtime/settings.c runtime/streams.c runtime/unbuilt.c)
+target_link_libraries(warpsim-cuda PRIVATE ws_cuda_inject ws_tools ws_sim ws_frontend ws_base Threads::Threads)
+target_link_options(warpsim-cuda PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+
+# All that `warpsim run` needs at run time.
+add_custom_target(ws_cuda_libraries DEPENDS warpsim-audit warpsim-cudart13 warpsim-driver warpsim-cuda)

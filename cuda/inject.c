@@ -74,6 +74,13 @@ static bool changes_identity(const char *path)
                                       ((info.st_mode & S_ISGID) && info.st_gid != getgid()));
 }
 
+/* Its library needs more static thread-local storage than the loader has left beside an auditor. */
+static bool uses_thread_sanitizer(const struct ws_elf *elf)
+{
+    struct ws_elf_symbols symbols = ws_elf_symbols(elf);
+    return ws_elf_find_symbol(&symbols, "__tsan_init");
+}
+
 static enum ws_status check_executable(const struct ws_elf *elf, const char *path, struct ws_error *error)
 {
     enum ws_runtime_linkage linkage = ws_elf_runtime_linkage(elf);
@@ -86,6 +93,11 @@ static enum ws_status check_executable(const struct ws_elf *elf, const char *pat
     }
     if (linkage == WS_RUNTIME_STRIPPED)
         return ws_inject_stripped_error(path, error);
+    if (uses_thread_sanitizer(elf)) {
+        ws_fail(error, WS_UNSUPPORTED,
+                "`%s` is built with ThreadSanitizer, which cannot share a process with warpsim", path);
+        return ws_error_help(error, "build it without `-fsanitize=thread`; AddressSanitizer does work");
+    }
     if (changes_identity(path)) {
         ws_fail(error, WS_BAD_INPUT, "`%s` runs as another user or group, so the loader keeps warpsim out",
                 path);

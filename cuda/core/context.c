@@ -1,0 +1,116 @@
+#include "cuda/core/context.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cuda/core/allocations.h"
+#include "cuda/core/call_site.h"
+#include "cuda/core/host_fault.h"
+#include "cuda/core/progress.h"
+#include "cuda/core/refusal.h"
+#include "cuda/core/streams.h"
+
+struct ws_context *ws_context(void)
+{
+    static struct ws_context context = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    return &context;
+}
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&ws_context()->lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    pthread_mutex_unlock(&ws_context()->lock);
+}
+
+static void after_fork_in_child(void)
+{
+    struct ws_context *context = ws_context();
+    context->is_inherited = context->is_started;
+    context->has_pending_work = false;
+    ws_session_after_fork(context->session);
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* It runs before the destructors of objects that are older than the first call, which a real runtime would
+ * answer with cudaErrorCudartUnloading. */
+static void on_exit_of_process(void)
+{
+    struct ws_context *context = ws_context();
+    context->is_exiting = true;
+    if (context->is_inherited || pthread_mutex_trylock(&context->lock) != 0)
+        return;
+    if (ws_device_output(context->device)->printed.length)
+        ws_session_remark(context->session, "what a kernel printed last is lost, as on a GPU: call "
+                                            "`cudaDeviceSynchronize()` before the program exits");
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Without a session there is nobody to hand the error to. */
+static _Noreturn void fail_alone(const struct ws_error *error)
+{
+    struct ws_text text = {0};
+    ws_error_print(error, &text);
+    fputs(text.chars, stderr);
+    fflush(NULL);
+    _exit(WS_EXIT_CANNOT_RUN);
+}
+
+struct ws_session *ws_context_session(struct ws_context *context)
+{
+    if (context->session)
+        return context->session;
+    struct ws_error error = {0};
+    if (!(context->session = ws_session_open(&error)))
+        fail_alone(&error);
+    context->device = ws_session_device(context->session);
+    context->gpu = ws_device_gpu(context->device);
+    context->first_limits = *ws_device_limits(context->device);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    atexit(on_exit_of_process);
+    ws_explain_host_faults();
+    return context->session;
+}
+
+enum cuda_error ws_call_begin(struct ws_call *call, enum ws_call_needs needs)
+{
+    struct ws_context *context = call->context = ws_context();
+    pthread_mutex_lock(&context->lock);
+    context->call_count++;
+    if (needs == WS_NEEDS_NOTHING)
+        return cudaSuccess;
+    ws_context_session(context);
+    context->is_started = true;
+    call->site.return_address = ws_call_site(context, call->site.return_address);
+    if (needs == WS_NEEDS_GPU)
+        return cudaSuccess;
+    if (context->is_inherited)
+        return ws_refuse(call, cudaErrorInitializationError,
+                         "fork before the first CUDA call, or follow `fork` with `exec`",
+                         "this process was forked from one that had already used CUDA");
+    return context->sticky;
+}
+
+void ws_call_end(struct ws_call *call)
+{
+    ws_keep_device_going(call->context);
+    pthread_mutex_unlock(&call->context->lock);
+}
+
+void ws_context_reset(struct ws_call *call)
+{
+    struct ws_context *context = call->context;
+    /* A reset ends a kernel that never would, so it does not wait. */
+    ws_advance(context);
+    ws_flush_device_output(context);
+    ws_destroy_all_handles(call);
+    ws_drop_pending_frees(context);
+    ws_device_reset(context->device, call->site);
+    context->has_pending_work = false;
+    context->sticky = cudaSuccess;
+    context->settings = (struct ws_settings){0};
+    *ws_device_limits(context->device) = context->first_limits;
+}

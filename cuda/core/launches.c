@@ -1,0 +1,114 @@
+#include "cuda/core/launches.h"
+
+#include "cuda/core/progress.h"
+#include "cuda/core/refusal.h"
+
+static const char less_shared_help[] =
+    "the size is in bytes; use smaller tiles, or keep some of the data in global memory";
+
+/* Runtime 13 answers cudaErrorInvalidValue where older ones said cudaErrorInvalidConfiguration. */
+static const struct {
+    enum cuda_error error;
+    const char *help;
+} verdicts[] = {
+    [WS_LAUNCH_BAD_SHAPE] = {cudaErrorInvalidValue,
+                             "the kernel did not run; in `<<<grid, block>>>` the number of "
+                             "blocks comes first, then the threads in each"},
+    [WS_LAUNCH_BREAKS_BOUNDS] = {cudaErrorInvalidValue,
+                                 "make the block agree with the kernel's `__launch_bounds__`"},
+    [WS_LAUNCH_TOO_MUCH_SHARED] = {cudaErrorInvalidValue, less_shared_help},
+    [WS_LAUNCH_NOT_ALL_RESIDENT] = {cudaErrorCooperativeLaunchTooLarge,
+                                    "size the grid with `cudaOccupancyMaxActiveBlocksPerMultiprocessor`"},
+};
+
+static enum cuda_error check_launch(struct ws_call *call, const struct ws_kernel *kernel,
+                                    const struct ws_launch *launch)
+{
+    struct ws_text why = {0};
+    enum ws_launch_verdict verdict = ws_launch_check(launch, &why);
+    if (verdict != WS_LAUNCH_FITS)
+        ws_report_refusal(call, verdicts[verdict].error, verdicts[verdict].help, "%s", ws_text_chars(&why));
+    ws_text_free(&why);
+    WS_TRY(verdicts[verdict].error);
+    if (launch->dynamic_shared_bytes > kernel->dynamic_shared_limit)
+        return ws_refuse(call, cudaErrorInvalidValue,
+                         "opt in to more with `cudaFuncSetAttribute(kernel, "
+                         "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)`",
+                         "%u bytes of dynamic shared memory exceed the kernel's limit of %u",
+                         launch->dynamic_shared_bytes, kernel->dynamic_shared_limit);
+    return cudaSuccess;
+}
+
+const struct ptx_variable *ws_kernel_parameter(const struct ws_kernel *kernel, size_t index)
+{
+    return &ws_program_module(kernel->program)->variables[kernel->function->parameters[index].index];
+}
+
+static enum cuda_error check_arguments(struct ws_call *call, const struct ws_kernel *kernel,
+                                       void *const *arguments)
+{
+    for (uint32_t i = 0; i < kernel->function->parameter_count; i++) {
+        if (!arguments || !arguments[i])
+            return ws_refuse(
+                call, cudaErrorInvalidValue, "pass an array that holds the address of each argument",
+                "the address of argument %u of %u is missing", i + 1, kernel->function->parameter_count);
+    }
+    return cudaSuccess;
+}
+
+static void *pack_arguments(const struct ws_kernel *kernel, void *const *arguments)
+{
+    uint8_t *packed = ws_calloc(kernel->function->parameter_bytes + 1, 1);
+    for (uint32_t i = 0; i < kernel->function->parameter_count; i++) {
+        const struct ptx_variable *parameter = ws_kernel_parameter(kernel, i);
+        memcpy(packed + parameter->offset, arguments[i], parameter->size);
+    }
+    return packed;
+}
+
+enum cuda_error ws_launch_kernel(struct ws_call *call, const struct ws_kernel *kernel,
+                                 const struct ws_launch_shape *shape, void *const *arguments)
+{
+    if (ws_dim3_volume(kernel->function->cluster) > 1)
+        ws_unsupported(call, "thread block clusters");
+    struct ws_launch launch = {
+        .program = kernel->program,
+        .kernel = kernel->function,
+        .grid = shape->grid,
+        .block = shape->block,
+        .dynamic_shared_bytes = WS_MIN(shape->dynamic_shared_bytes, UINT32_MAX),
+        .cooperative = shape->cooperative,
+    };
+    struct ws_stream_state stream;
+    WS_TRY(ws_find_stream(call, shape->stream, &stream));
+    WS_TRY(check_launch(call, kernel, &launch));
+    WS_TRY(check_arguments(call, kernel, arguments));
+    void *packed = pack_arguments(kernel, arguments);
+    launch.parameters = packed;
+    ws_stream_launch(stream.queue, &launch, call->site);
+    free(packed);
+    ws_advance(call->context);
+    return cudaSuccess;
+}
+
+/* As on a GPU, `__launch_bounds__` plays no part. */
+uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_kernel *kernel, uint32_t threads,
+                             size_t dynamic_shared_bytes)
+{
+    if (threads > gpu->threads_per_block || dynamic_shared_bytes > kernel->dynamic_shared_limit)
+        return 0;
+    struct ws_kernel_needs needs = kernel->needs;
+    needs.max_threads = gpu->threads_per_block;
+    return ws_blocks_per_sm(gpu, &needs, threads, dynamic_shared_bytes);
+}
+
+enum cuda_error ws_set_dynamic_shared_limit(struct ws_call *call, struct ws_kernel *kernel, int bytes)
+{
+    uint32_t most = call->context->gpu->shared_per_block_opt_in, fixed = kernel->needs.static_shared_bytes;
+    if (bytes < 0 || (uint64_t)bytes + fixed > most)
+        return ws_refuse(call, cudaErrorInvalidValue, less_shared_help,
+                         "%d dynamic and %u static bytes of shared memory do not fit the limit of %u", bytes,
+                         fixed, most);
+    kernel->dynamic_shared_limit = bytes;
+    return cudaSuccess;
+}

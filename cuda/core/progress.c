@@ -1,0 +1,189 @@
+#include "cuda/core/progress.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cuda/core/allocations.h"
+#include "cuda/core/host_threads.h"
+
+enum {
+    BRIEF_PAUSE_US = 50,
+    PAUSE_US = 1000,
+    /* The background thread leaves a host that keeps calling alone, so that such a run repeats exactly. */
+    BACKGROUND_DELAY_US = 20000,
+    /* One look at other threads proves nothing, since one may wake another between two reads. */
+    LOOKS_AT_BLOCKED_THREADS = 100,
+    /* A thread that is awake could end a stall in device memory by queuing work. It gets about 10 seconds. */
+    LOOKS_AT_SILENT_THREADS = 10000,
+};
+
+enum ws_run_result ws_advance(struct ws_context *context)
+{
+    enum ws_run_result result = ws_session_run(context->session);
+    context->has_pending_work = result != WS_RUN_IDLE;
+    ws_finish_pending_frees(context);
+    return result;
+}
+
+enum cuda_error ws_fault_error(const struct ws_context *context)
+{
+    static const enum cuda_error errors[] = {
+        [WS_FAULT_NONE] = cudaSuccess,
+        [WS_FAULT_ADDRESS] = cudaErrorIllegalAddress,
+        [WS_FAULT_MISALIGNED] = cudaErrorMisalignedAddress,
+        [WS_FAULT_ASSERT] = cudaErrorAssert,
+        [WS_FAULT_TRAP] = cudaErrorLaunchFailure,
+        [WS_FAULT_INSTRUCTION] = cudaErrorIllegalInstruction,
+        [WS_FAULT_BAD_TARGET] = cudaErrorIllegalAddress,
+        [WS_FAULT_STACK] = cudaErrorIllegalAddress,
+        [WS_FAULT_DEADLOCK] = cudaErrorLaunchTimeout,
+    };
+    return errors[ws_device_fault(context->device)];
+}
+
+static void write_out(struct ws_text *text, FILE *file)
+{
+    if (!text->length)
+        return;
+    fwrite(text->chars, 1, text->length, file);
+    fflush(file);
+    ws_text_free(text);
+}
+
+void ws_flush_device_output(struct ws_context *context)
+{
+    struct ws_device_output *output = ws_device_output(context->device);
+    write_out(&output->printed, stdout);
+    write_out(&output->assertions, stderr);
+}
+
+static bool is_settled(const struct ws_context *context, const struct ws_mark *mark)
+{
+    return ws_mark_is_reached(mark) || ws_device_fault(context->device) != WS_FAULT_NONE;
+}
+
+static enum cuda_error tell_host(struct ws_context *context, const struct ws_mark *mark)
+{
+    if (ws_mark_is_reached(mark))
+        ws_host_observe(mark);
+    ws_flush_device_output(context);
+    return context->sticky = ws_fault_error(context);
+}
+
+static void pause_unlocked(struct ws_context *context, unsigned microseconds)
+{
+    pthread_mutex_unlock(&context->lock);
+    usleep(microseconds);
+    pthread_mutex_lock(&context->lock);
+}
+
+/* How long a stall has lasted with no call by any thread. */
+struct stall {
+    uint64_t call_count;
+    unsigned looks, looks_all_blocked;
+};
+
+static bool is_beyond_help(struct ws_context *context, struct stall *stall)
+{
+    if (stall->call_count != context->call_count)
+        *stall = (struct stall){.call_count = context->call_count};
+    enum ws_other_threads others = ws_other_threads(context);
+    stall->looks++;
+    stall->looks_all_blocked = others == WS_THREADS_BLOCKED ? stall->looks_all_blocked + 1 : 0;
+    return others == WS_THREADS_NONE || stall->looks_all_blocked >= LOOKS_AT_BLOCKED_THREADS ||
+           (stall->looks >= LOOKS_AT_SILENT_THREADS && !ws_device_polls_host_memory(context->device));
+}
+
+static void run_until_settled(struct ws_context *context, const struct ws_mark *mark)
+{
+    struct stall stall = {0};
+    bool is_last_try = false;
+    for (;;) {
+        enum ws_run_result result = ws_advance(context);
+        if (is_settled(context, mark))
+            return;
+        if (result != WS_RUN_STALLED) {
+            stall = (struct stall){0};
+            is_last_try = false;
+            pause_unlocked(context, BRIEF_PAUSE_US);
+        } else if (is_last_try) {
+            ws_device_declare_deadlock(context->device);
+        } else if (is_beyond_help(context, &stall)) {
+            is_last_try = true; /* A thread may have written memory just before it stopped. */
+        } else {
+            pause_unlocked(context, PAUSE_US);
+        }
+    }
+}
+
+enum cuda_error ws_wait(struct ws_call *call, const struct ws_mark *mark)
+{
+    struct ws_context *context = call->context;
+    struct ws_waiter waiter = {gettid(), mark};
+    WS_VEC_PUSH(&context->waiters, &waiter);
+    run_until_settled(context, mark);
+    size_t index = 0;
+    while (context->waiters.items[index] != &waiter)
+        index++;
+    WS_VEC_REMOVE(&context->waiters, index);
+    return tell_host(context, mark);
+}
+
+static enum cuda_error wait_and_release(struct ws_call *call, struct ws_mark *mark)
+{
+    enum cuda_error error = ws_wait(call, mark);
+    ws_mark_release(mark);
+    return error;
+}
+
+enum cuda_error ws_wait_for_stream(struct ws_call *call, struct ws_stream *stream)
+{
+    return wait_and_release(call, ws_stream_mark(stream));
+}
+
+enum cuda_error ws_wait_for_device(struct ws_call *call)
+{
+    return wait_and_release(call, ws_device_mark(call->context->device));
+}
+
+enum cuda_error ws_query(struct ws_call *call, const struct ws_mark *mark)
+{
+    ws_advance(call->context);
+    return is_settled(call->context, mark) ? tell_host(call->context, mark) : cudaErrorNotReady;
+}
+
+static void *run_in_background(void *argument)
+{
+    struct ws_context *context = argument;
+    pthread_mutex_lock(&context->lock);
+    context->background_thread = gettid();
+    unsigned pause = BACKGROUND_DELAY_US;
+    while (context->has_pending_work && !context->is_exiting) {
+        uint64_t call_count = context->call_count;
+        pause_unlocked(context, pause);
+        if (call_count != context->call_count || context->waiters.count || context->is_exiting)
+            pause = BACKGROUND_DELAY_US;
+        else
+            pause = ws_advance(context) == WS_RUN_WAITING ? BRIEF_PAUSE_US : PAUSE_US;
+    }
+    context->background_thread = 0;
+    pthread_mutex_unlock(&context->lock);
+    return NULL;
+}
+
+void ws_keep_device_going(struct ws_context *context)
+{
+    if (!context->has_pending_work || context->background_thread || context->is_exiting)
+        return;
+    /* The program's signals belong to its own threads. If no thread can be had, the next call tries again. */
+    sigset_t all, old;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    if (pthread_create(&thread, NULL, run_in_background, context) == 0) {
+        context->background_thread = -1;
+        pthread_detach(thread);
+    }
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+}

@@ -1,0 +1,18 @@
+/* Turns the CUDA functions of an object that is mapped, but has not run yet, into jumps through entries. */
+#ifndef WS_CUDA_LOADER_PATCH_H
+#define WS_CUDA_LOADER_PATCH_H
+
+#include "cuda/elf.h"
+#include "cuda/entry.h"
+
+struct ws_patch_job {
+    struct ws_elf_symbols symbols;
+    uintptr_t load_address;
+    enum ws_entry_origin origin;
+    ws_entry_target first_target;
+};
+
+/* Returns NULL, or why it failed. */
+const char *ws_patch_object(const struct ws_patch_job *job);
+
+#endif

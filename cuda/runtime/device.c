@@ -1,0 +1,129 @@
+/* Errors, versions, and the one device. */
+#include <stdio.h>
+
+#include "cuda/core/attributes.h"
+#include "cuda/core/progress.h"
+#include "cuda/runtime/calls.h"
+
+enum { CUDA_VERSION = 13000 };
+
+/* This clears even a sticky error, which the next call that needs the device brings back. */
+enum cuda_error ws_cudaGetLastError(struct ws_call *call)
+{
+    enum cuda_error error = ws_cudaPeekAtLastError(call);
+    ws_last_error = cudaSuccess;
+    return error;
+}
+
+enum cuda_error ws_cudaPeekAtLastError(struct ws_call *call)
+{
+    (void)call;
+    return ws_last_error;
+}
+
+const char *ws_cudaGetErrorName(struct ws_call *call, enum cuda_error error)
+{
+    (void)call;
+    return ws_cuda_error_name(error);
+}
+
+const char *ws_cudaGetErrorString(struct ws_call *call, enum cuda_error error)
+{
+    (void)call;
+    return ws_cuda_error_text(error);
+}
+
+enum cuda_error ws_cudaRuntimeGetVersion(struct ws_call *call, int *version)
+{
+    WS_ANSWER(call, version, CUDA_VERSION);
+    return cudaSuccess;
+}
+
+enum cuda_error ws_cudaDriverGetVersion(struct ws_call *call, int *version)
+{
+    return ws_cudaRuntimeGetVersion(call, version);
+}
+
+enum cuda_error ws_cudaGetDeviceCount(struct ws_call *call, int *count)
+{
+    WS_ANSWER(call, count, 1);
+    return cudaSuccess;
+}
+
+enum cuda_error ws_cudaGetDevice(struct ws_call *call, int *device)
+{
+    WS_ANSWER(call, device, 0);
+    return cudaSuccess;
+}
+
+enum cuda_error ws_cudaSetDevice(struct ws_call *call, int device)
+{
+    return ws_check_device_number(call, device);
+}
+
+enum cuda_error ws_cudaChooseDevice(struct ws_call *call, int *device, const void *wishes)
+{
+    WS_TRY(ws_require(call, wishes, "the properties"));
+    return ws_cudaGetDevice(call, device);
+}
+
+enum cuda_error ws_cudaDeviceGetAttribute(struct ws_call *call, int *value, int attribute, int device)
+{
+    WS_TRY(ws_check_device_number(call, device));
+    if (attribute < 1 || attribute >= WS_ATTRIBUTE_END)
+        return cudaErrorInvalidValue; /* No finding: libraries try the attributes of newer runtimes. */
+    WS_ANSWER(call, value, ws_gpu_attribute(call->context->gpu, attribute));
+    return cudaSuccess;
+}
+
+enum cuda_error ws_cudaGetDeviceProperties(struct ws_call *call, struct cuda_device_properties *properties,
+                                           int device)
+{
+    const struct ws_gpu *gpu = call->context->gpu;
+    WS_TRY(ws_check_device_number(call, device));
+    WS_TRY(ws_require(call, properties, "the result"));
+    *properties = (struct cuda_device_properties){
+        .uuid = "warpsim",
+        .totalGlobalMem = gpu->memory_bytes,
+#define VALUE(attribute) ws_gpu_attribute(gpu, WS_ATTRIBUTE_##attribute)
+#define FIELD(type, name, attribute) .name = (type)VALUE(attribute),
+#define ARRAY2(name, x, y) .name = {VALUE(x), VALUE(y)},
+#define ARRAY3(name, x, y, z) .name = {VALUE(x), VALUE(y), VALUE(z)},
+#include "cuda/runtime/properties.def"
+    };
+    snprintf(properties->name, sizeof properties->name, "%s", gpu->product_name);
+    return cudaSuccess;
+}
+
+enum cuda_error ws_cudaDeviceCanAccessPeer(struct ws_call *call, int *can, int device, int peer)
+{
+    WS_TRY(ws_check_device_number(call, device));
+    WS_TRY(ws_check_device_number(call, peer));
+    WS_ANSWER(call, can, false);
+    return cudaSuccess;
+}
+
+/* No finding from these two: programs try every pair of devices, a device with itself included. */
+enum cuda_error ws_cudaDeviceEnablePeerAccess(struct ws_call *call, int peer, unsigned flags)
+{
+    WS_TRY(ws_check_device_number(call, peer));
+    WS_TRY(ws_check_flags(call, flags, 0));
+    return cudaErrorPeerAccessUnsupported;
+}
+
+enum cuda_error ws_cudaDeviceDisablePeerAccess(struct ws_call *call, int peer)
+{
+    WS_TRY(ws_check_device_number(call, peer));
+    return cudaErrorPeerAccessNotEnabled;
+}
+
+enum cuda_error ws_cudaDeviceSynchronize(struct ws_call *call)
+{
+    return ws_wait_for_device(call);
+}
+
+enum cuda_error ws_cudaDeviceReset(struct ws_call *call)
+{
+    ws_context_reset(call);
+    return cudaSuccess;
+}

@@ -1,0 +1,6 @@
+__device__ int operand;
+
+__device__ int squared(int value)
+{
+    return value * value;
+}

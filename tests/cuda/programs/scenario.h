@@ -1,0 +1,43 @@
+// A test program is a table of scenarios. Its argument chooses one, which prints what it observes.
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+// Prints a call with its result, and clears the thread's last error.
+#define SHOW(...) (printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__)), (void)cudaGetLastError())
+#define SHOW_LAUNCH(...) \
+    ((__VA_ARGS__), (void)printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(cudaGetLastError())))
+#define VALUE(...) printf("%s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
+#define MUST(...) ((__VA_ARGS__) == cudaSuccess ? (void)0 : (void)printf("%s failed\n", #__VA_ARGS__))
+
+struct Scenario {
+    const char *name;
+    void (*run)();
+};
+
+#define SCENARIO(function) (Scenario{#function, function})
+#define SCENARIO_MAIN(...)                                    \
+    int main(int argc, char **argv)                           \
+    {                                                         \
+        const Scenario scenarios[] = {__VA_ARGS__};           \
+        for (const Scenario &scenario : scenarios) {          \
+            if (argc == 2 && !strcmp(argv[1], scenario.name)) \
+                return scenario.run(), 0;                     \
+        }                                                     \
+        return 2;                                             \
+    }
+
+template <typename T> T *device_array(size_t count)
+{
+    T *array = nullptr;
+    MUST(cudaMalloc(&array, count * sizeof(T)));
+    MUST(cudaMemset(array, 0, count * sizeof(T)));
+    return array;
+}
+
+template <typename T> T fetch(const T *device_value)
+{
+    T value{};
+    MUST(cudaMemcpy(&value, device_value, sizeof value, cudaMemcpyDeviceToHost));
+    return value;
+}
