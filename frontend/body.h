@@ -39,7 +39,7 @@ void ptx_check_instruction(struct ptx_body *body, const struct ptx_statement *st
 struct ptx_wanted {
     enum ptx_type type;
     bool is_destination;
-    bool may_be_wider, may_be_negated;
+    bool may_be_wider;
     bool may_be_special, may_be_address; /* A special register; the address of a variable or function. */
     bool is_element;                     /* Of a list in braces, where only sizes are checked. */
 };

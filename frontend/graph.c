@@ -98,11 +98,11 @@ static uint32_t lowest_on_path(struct forest *forest, uint32_t node)
 static uint32_t semidominator(struct forest *forest, const struct ptx_walk *walk,
                               const struct ptx_graph *opposite, uint32_t number)
 {
-    uint32_t least = number;
-    PTX_EACH_NEIGHBOUR(source, opposite, walk->preorder[number])
-    {
-        if (ptx_walk_saw(walk, *source)) {
-            uint32_t candidate = forest->semi[lowest_on_path(forest, walk->number[*source])];
+    uint32_t least = number, node = walk->preorder[number];
+    for (uint32_t edge = opposite->first[node]; edge < opposite->first[node + 1]; edge++) {
+        uint32_t source = opposite->neighbours[edge];
+        if (ptx_walk_saw(walk, source)) {
+            uint32_t candidate = forest->semi[lowest_on_path(forest, walk->number[source])];
             least = WS_MIN(least, candidate);
         }
     }

@@ -15,10 +15,6 @@ struct ptx_graph {
     uint32_t *neighbours;
 };
 
-#define PTX_EACH_NEIGHBOUR(neighbour, graph, node)                               \
-    for (const uint32_t *neighbour = (graph)->neighbours + (graph)->first[node]; \
-         neighbour < (graph)->neighbours + (graph)->first[(node) + 1]; neighbour++)
-
 /* A graph, and the same with every edge turned round. */
 struct ptx_two_way_graph {
     struct ptx_graph forward, backward;

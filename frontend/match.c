@@ -29,7 +29,6 @@ static struct ptx_wanted wanted_by(const struct ptx_slot *slot, const struct ptx
                                                  : slot->type,
         .is_destination = slot->is_destination,
         .may_be_wider = slot->may_be_wider,
-        .may_be_negated = slot->may_be_negated,
         .may_be_special = is_move || ptx_span_is(form->mnemonic, "cvt"),
         .may_be_address = is_move || ptx_span_is(form->mnemonic, "cvta"),
     };
@@ -184,7 +183,7 @@ static bool fit_some_row(struct attempt *attempt)
 
 static bool read_guard(struct ptx_body *body, const struct ptx_node *guard, struct ptx_insn *insn)
 {
-    struct ptx_wanted wanted = {.type = PTX_PRED, .may_be_negated = true};
+    struct ptx_wanted wanted = {.type = PTX_PRED};
     if (!ptx_add_scalar(body, guard, wanted))
         return false;
     struct ptx_operand operand = body->sources.items[--body->sources.count];

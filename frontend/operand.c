@@ -113,8 +113,6 @@ static bool add_negated(struct ptx_body *body, const struct ptx_node *node, stru
 {
     if (wanted.is_destination || wanted.type != PTX_PRED)
         return PTX_INVALID(body->fault, node->span, "only a predicate that is read can be negated");
-    if (!wanted.may_be_negated)
-        return PTX_UNSUPPORTED(body->fault, node->span, "negating this operand is not supported");
     if (!ptx_add_scalar(body, node->children, wanted))
         return false;
     struct ptx_operand *operand = WS_VEC_LAST(&body->sources);

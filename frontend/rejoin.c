@@ -43,6 +43,16 @@ static const struct ptx_insn *last_insn(const struct ptx_flow *flow, uint32_t bl
     return &flow->insns[flow->blocks[block].end - 1];
 }
 
+static uint32_t successor_count(const struct ptx_flow *flow, uint32_t block)
+{
+    return ptx_always_fails(flow, last_insn(flow, block)) ? 0 : flow->blocks[block].successor_count;
+}
+
+static struct region *successor_region(const struct analysis *analysis, uint32_t block, uint32_t way)
+{
+    return &analysis->regions[analysis->flow->blocks[block].successors[way]];
+}
+
 static void add_edge(struct analysis *analysis, uint32_t from, uint32_t to)
 {
     WS_VEC_PUSH(&analysis->edges, (struct ptx_edge){from, to});
@@ -78,8 +88,8 @@ static void find_ways_out(struct analysis *analysis, const struct ptx_walk *walk
         uint32_t block = walk->postorder[i];
         const struct ptx_insn *last = last_insn(analysis->flow, block);
         enum prospect best = last->opcode == PTX_OP_RET || last->opcode == PTX_OP_EXIT ? ONLY_RETURNS : FAILS;
-        PTX_EACH_NEIGHBOUR(next, walk->graph, block)
-        best = WS_MAX(best, analysis->regions[*next].prospect);
+        for (uint32_t way = 0; way < successor_count(analysis->flow, block); way++)
+            best = WS_MAX(best, successor_region(analysis, block, way)->prospect);
         if (best == FAILS || (best == ONLY_RETURNS && !does_work(analysis->flow, block)))
             analysis->regions[block].prospect = best;
     }
@@ -121,11 +131,11 @@ static void find_private_regions(struct analysis *analysis, const struct ptx_wal
         uint32_t block = walk->postorder[i];
         struct region *region = &regions[block];
         note_reached(region, region->number, region->number);
-        PTX_EACH_NEIGHBOUR(next, walk->graph, block)
-        {
-            regions[*next].entrances += !contains(&regions[*next], region->number);
-            if (regions[*next].prospect == CARRIES_ON)
-                note_reached(region, regions[*next].number, regions[*next].number);
+        for (uint32_t way = 0; way < successor_count(analysis->flow, block); way++) {
+            struct region *next = successor_region(analysis, block, way);
+            next->entrances += !contains(next, region->number);
+            if (next->prospect == CARRIES_ON)
+                note_reached(region, next->number, next->number);
         }
         if (block != 0)
             note_reached(&regions[dominator[block]], region->lowest_reached, region->highest_reached);
@@ -135,11 +145,6 @@ static void find_private_regions(struct analysis *analysis, const struct ptx_wal
             contains(region, region->lowest_reached) && contains(region, region->highest_reached))
             region->prospect = LEAVES_ALONE;
     }
-}
-
-static uint32_t successor_count(const struct ptx_flow *flow, uint32_t block)
-{
-    return ptx_always_fails(flow, last_insn(flow, block)) ? 0 : flow->blocks[block].successor_count;
 }
 
 static void rate_blocks(struct analysis *analysis)

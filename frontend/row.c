@@ -93,7 +93,7 @@ static bool read_slot(const struct ptx_row *row, struct ptx_span text, struct pt
         {"labels", PTX_SLOT_LABELS, PTX_NONE, 0},    {"call", PTX_SLOT_CALL, PTX_NONE, 0},
     };
     slot->is_optional = strip(&text, "", "?");
-    slot->may_be_negated = strip(&text, "!", "");
+    strip(&text, "!", ""); /* ptxas lets any predicate that is read be negated. */
     slot->may_have_predicate = strip(&text, "", "|pred");
     slot->kind = strip(&text, "{", "}") ? PTX_SLOT_VECTOR : PTX_SLOT_SCALAR;
     slot->may_be_wider = strip(&text, "", "+");

@@ -39,7 +39,7 @@ struct ptx_slot {
     enum ptx_slot_kind kind;
     unsigned type;
     bool is_destination, is_optional;
-    bool may_be_wider, may_be_negated, may_have_predicate;
+    bool may_be_wider, may_have_predicate;
 };
 
 struct ptx_row {

@@ -1,0 +1,67 @@
+#include "frontend/cubin.h"
+
+#include <elf.h>
+
+/* A linked cubin has one such section for each file, with a number after the name. */
+static const char section_prefix[] = ".nv_debug_ptx_txt";
+
+struct image {
+    const uint8_t *bytes;
+    size_t size;
+    Elf64_Ehdr header;
+};
+
+static bool holds(const struct image *image, uint64_t offset, uint64_t size)
+{
+    return offset <= image->size && size <= image->size - offset;
+}
+
+static bool read_header(struct image *image)
+{
+    Elf64_Ehdr *header = &image->header;
+    if (!holds(image, 0, sizeof *header))
+        return false;
+    memcpy(header, image->bytes, sizeof *header);
+    return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_ident[EI_CLASS] == ELFCLASS64 &&
+           header->e_shentsize == sizeof(Elf64_Shdr) && header->e_shstrndx < header->e_shnum &&
+           holds(image, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+}
+
+/* Returns whether the section's bytes lie within the image. */
+static bool read_section(const struct image *image, uint32_t index, Elf64_Shdr *section)
+{
+    memcpy(section, image->bytes + image->header.e_shoff + index * sizeof *section, sizeof *section);
+    return holds(image, section->sh_offset, section->sh_size);
+}
+
+static bool is_ptx_section(const struct image *image, const Elf64_Shdr *names, const Elf64_Shdr *section)
+{
+    size_t length = strlen(section_prefix);
+    return section->sh_name + length <= names->sh_size &&
+           memcmp(image->bytes + names->sh_offset + section->sh_name, section_prefix, length) == 0;
+}
+
+/* Each line ends with a NUL. */
+static struct ptx_source restore_lines(const uint8_t *bytes, size_t size, struct ws_arena *arena)
+{
+    char *text = ws_arena_copy(arena, bytes, size);
+    for (size_t i = 0; i < size; i++)
+        text[i] = text[i] ? text[i] : '\n';
+    return (struct ptx_source){.text = text, .size = size};
+}
+
+void ptx_cubin_sources(const uint8_t *cubin, size_t size, struct ws_arena *arena, ptx_source_list *sources)
+{
+    struct image image = {.bytes = cubin, .size = size};
+    Elf64_Shdr names, section;
+    if (!read_header(&image) || !read_section(&image, image.header.e_shstrndx, &names))
+        return;
+    uint64_t room = size; /* Sections do not overlap, which bounds the copying. */
+    for (uint32_t i = 0; i < image.header.e_shnum; i++) {
+        if (!read_section(&image, i, &section) || !is_ptx_section(&image, &names, &section) ||
+            section.sh_size == 0 || section.sh_size > room)
+            continue;
+        room -= section.sh_size;
+        WS_VEC_PUSH(sources, restore_lines(cubin + section.sh_offset, section.sh_size, arena));
+    }
+}
