@@ -55,7 +55,6 @@ WS_INLINE uint64_t upper_word_result(double value)
     return isnan(value) ? UPPER_WORD_NAN : ws_f64_bits(upper_word(value));
 }
 
-/* A NaN whose payload is all in the lower word reads as an infinity. */
 WS_UNARY(reciprocal_upper, 64, double, upper_word_result(1 / upper_word(a)))
 WS_UNARY(reciprocal_root_upper, 64, double, upper_word_result(1 / sqrt(upper_word(a))))
 WS_UNARY(reciprocal_root_f64, 64, double, ws_f64_result(1 / sqrt(a), a, a, a))

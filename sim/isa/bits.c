@@ -79,8 +79,7 @@ WS_BIND(reverse_bits)
     return ws_is_wide(insn->type) ? reverse64 : reverse32;
 }
 
-/* bfe and bfi. A field ends with the word. PTX ISA, "bfe": only the low 8 bits of its position and its
- * length count. */
+/* bfe and bfi. A field ends with the word. */
 #define DEFINE_FIELDS(bits, word, signed_word)                                           \
     WS_INLINE word low_ones##bits(word count)                                            \
     {                                                                                    \
@@ -105,14 +104,17 @@ WS_BIND(reverse_bits)
 DEFINE_FIELDS(32, uint32_t, int32_t)
 DEFINE_FIELDS(64, uint64_t, int64_t)
 
-#define LOW_BYTE(index) (WS_LANE(uint32_t, index) & 0xff)
+/* PTX ISA, "bfe": only the low byte of a position or a length counts. On an H100 that holds for 32-bit
+ * types; for 64-bit ones the whole number counts. */
+#define WHOLE(index) WS_LANE(uint32_t, index)
+#define LOW_BYTE(index) (WHOLE(index) & 0xff)
 
 WS_UNARY(extract_u32, 32, uint32_t, extract32(a, LOW_BYTE(2), LOW_BYTE(3), false))
 WS_UNARY(extract_s32, 32, uint32_t, extract32(a, LOW_BYTE(2), LOW_BYTE(3), true))
-WS_UNARY(extract_u64, 64, uint64_t, extract64(a, LOW_BYTE(2), LOW_BYTE(3), false))
-WS_UNARY(extract_s64, 64, uint64_t, extract64(a, LOW_BYTE(2), LOW_BYTE(3), true))
+WS_UNARY(extract_u64, 64, uint64_t, extract64(a, WHOLE(2), WHOLE(3), false))
+WS_UNARY(extract_s64, 64, uint64_t, extract64(a, WHOLE(2), WHOLE(3), true))
 WS_BINARY(insert_b32, 32, uint32_t, insert32(a, b, LOW_BYTE(3), LOW_BYTE(4)))
-WS_BINARY(insert_b64, 64, uint64_t, insert64(a, b, LOW_BYTE(3), LOW_BYTE(4)))
+WS_BINARY(insert_b64, 64, uint64_t, insert64(a, b, WHOLE(3), WHOLE(4)))
 
 WS_BIND(extract_field)
 {

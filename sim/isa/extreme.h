@@ -5,8 +5,8 @@
 #include "sim/isa/form.h"
 #include "sim/isa/scalar_float.h"
 
-/* The caller has applied .ftz, whose threshold depends on the format. */
-static inline float ws_modified_extreme(struct ws_form form, float a, float b, bool maximum)
+/* The caller applies .ftz, whose threshold depends on the format. */
+WS_INLINE float ws_modified_extreme(struct ws_form form, float a, float b, bool maximum)
 {
     if (form.propagate_nan && isunordered(a, b))
         return NAN;

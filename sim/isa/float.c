@@ -14,11 +14,11 @@ WS_UNARY(reciprocal_f32, 32, float, ws_f32_result(1 / a))
 WS_UNARY(square_root_f32, 32, float, ws_f32_result(sqrtf(a)))
 
 /* An H100 flushes a result that is below 2^-126 when rounded to full precision. The host rounds it on the
- * coarser grid of subnormals, which may carry it up to 2^-126. Twice the result does not have that fault.
- * Sums and reciprocals never come close enough for it to matter. */
+ * coarser grid of subnormals, which may carry it up to 2^-126. Twice the result does not have that fault,
+ * but is no guide where doubling a source overflowed. Sums need none of this: tiny ones are exact. */
 WS_INLINE uint32_t flush_result(float result, float doubled)
 {
-    return ws_f32_result(ws_zero_if(fabsf(doubled) < 0x1p-125f, result));
+    return ws_f32_result(ws_zero_if((fabsf(result) <= 0x1p-126f) & (fabsf(doubled) < 0x1p-125f), result));
 }
 
 WS_INLINE uint32_t product_flushed(float a, float b)
@@ -41,28 +41,34 @@ WS_BINARY(subtract_ftz, 32, uint32_t, ws_add_f32(a, b ^ WS_F32_SIGN, true))
 WS_BINARY(multiply_ftz, 32, float, product_flushed(ws_flush(a), ws_flush(b)))
 WS_TERNARY(fma_ftz, 32, float, fma_flushed(ws_flush(a), ws_flush(b), ws_flush(c)))
 WS_BINARY(divide_ftz, 32, float, quotient_flushed(ws_flush(a), ws_flush(b)))
-WS_UNARY(reciprocal_ftz, 32, float, ws_f32_result(ws_flush(1 / ws_flush(a))))
+WS_UNARY(reciprocal_ftz, 32, float, ws_f32_result(ws_zero_if(fabsf(a) > 0x1p126f, 1 / ws_flush(a))))
 WS_UNARY(square_root_ftz, 32, float, ws_f32_result(sqrtf(ws_flush(a))))
 
-static void choose_nans(double *restrict results, const double *first, const double *second,
-                        const double *third)
+WS_INLINE bool has_nan(const double values[WS_WARP_SIZE])
 {
-    WS_EACH_LANE (lane)
-        results[lane] = ws_f64(ws_f64_result(results[lane], first[lane], second[lane], third[lane]));
+    enum { HALF = WS_WARP_SIZE / 2 };
+    uint64_t found = 0;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < HALF; lane++)
+        found |= isunordered(values[lane], values[lane + HALF]) ? UINT64_MAX : 0;
+    return found;
 }
 
 /* `first`, `second` and `third` are the arguments whose NaN wins, in order. Choosing costs more than the
- * arithmetic, so it waits until some result is a NaN. */
-#define DEFINE_F64(name, first, second, third, expression)                                              \
-    WS_HANDLER(name)                                                                                    \
-    {                                                                                                   \
-        double results[WS_WARP_SIZE];                                                                   \
-        WS_EACH_LANE (lane)                                                                             \
-            results[lane] = (expression);                                                               \
-        if (WS_UNLIKELY(WS_LANES_WHERE(64, isnan(results[lane])) & exec->lanes))                        \
-            choose_nans(results, WS_ARG(double, first), WS_ARG(double, second), WS_ARG(double, third)); \
-        ws_write64(WS_ARG(uint64_t, 0), (const uint64_t *)results, exec->writable);                     \
-        return op + 1;                                                                                  \
+ * arithmetic, so it is left to a second handler, which runs only if some lane has made a NaN. */
+#define DEFINE_F64(name, first, second, third, expression)                                                  \
+    __attribute__((noinline)) WS_LANEWISE(                                                                  \
+        name##_with_nans, 64,                                                                               \
+        ws_f64_result(expression, WS_LANE(double, first), WS_LANE(double, second), WS_LANE(double, third))) \
+        WS_HANDLER(name)                                                                                    \
+    {                                                                                                       \
+        double results[WS_WARP_SIZE];                                                                       \
+        WS_EACH_LANE (lane)                                                                                 \
+            results[lane] = (expression);                                                                   \
+        if (WS_UNLIKELY(has_nan(results)))                                                                  \
+            return name##_with_nans(exec, op);                                                              \
+        WS_COMPUTE(64, 0, ws_f64_bits(results[lane]));                                                      \
+        return op + 1;                                                                                      \
     }
 
 DEFINE_F64(add_f64, 2, 1, 1, WS_LANE(double, 1) + WS_LANE(double, 2))

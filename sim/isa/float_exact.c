@@ -35,8 +35,10 @@ WS_INLINE uint64_t extreme_f64(double a, double b, bool maximum)
 {
     uint64_t x = ws_f64_bits(a), y = ws_f64_bits(b);
     uint64_t tie = maximum ? x & y : x | y;
-    uint64_t chosen = (maximum ? b > a : b < a) | isnan(a) ? y : x;
-    return (a == b ? tie : chosen) | (isnan(ws_f64(chosen)) ? WS_F64_QUIET : 0);
+    uint64_t of_numbers = (maximum ? b > a : b < a) ? y : x;
+    uint64_t beside_nan = y | (isnan(b) ? WS_F64_QUIET : 0);
+    of_numbers = a == b ? tie : of_numbers;
+    return isnan(a) ? beside_nan : of_numbers;
 }
 
 WS_BINARY(minimum_f32, 32, float, ws_f32_result(ws_extreme_f32(a, b, false)))

@@ -108,28 +108,28 @@ static __attribute__((noinline)) uint32_t on_any_halves(enum operation operation
 
 #define PLAIN(type_name) ((struct ws_form){.type = (type_name)})
 
-/* The general handler, and one for each type with no modifiers. `c` is the third source, or 0. */
-#define DEFINE_COMMON(name, operation, c)                                                    \
-    DEFINE_GENERAL(name, operation)                                                          \
-    WS_BINARY(name##_f16, 32, uint32_t, on_halves(operation, PLAIN(PTX_F16), a, b, c))       \
-    WS_BINARY(name##_f16x2, 32, uint32_t, on_halves(operation, PLAIN(PTX_F16X2), a, b, c))   \
-    WS_BINARY(name##_bf16, 32, uint32_t, on_halves(operation, PLAIN(PTX_BF16), a, b, c))     \
-    WS_BINARY(name##_bf16x2, 32, uint32_t, on_halves(operation, PLAIN(PTX_BF16X2), a, b, c)) \
-    static ws_handler *const name##_by_type[PTX_TYPE_COUNT] = {                              \
-        [PTX_F16] = name##_f16,                                                              \
-        [PTX_F16X2] = name##_f16x2,                                                          \
-        [PTX_BF16] = name##_bf16,                                                            \
-        [PTX_BF16X2] = name##_bf16x2,                                                        \
+/* The general handler, and one for each type with no modifiers. `b` and `c` are sources, or 0. */
+#define DEFINE_COMMON(name, operation, b, c)                                                \
+    DEFINE_GENERAL(name, operation)                                                         \
+    WS_UNARY(name##_f16, 32, uint32_t, on_halves(operation, PLAIN(PTX_F16), a, b, c))       \
+    WS_UNARY(name##_f16x2, 32, uint32_t, on_halves(operation, PLAIN(PTX_F16X2), a, b, c))   \
+    WS_UNARY(name##_bf16, 32, uint32_t, on_halves(operation, PLAIN(PTX_BF16), a, b, c))     \
+    WS_UNARY(name##_bf16x2, 32, uint32_t, on_halves(operation, PLAIN(PTX_BF16X2), a, b, c)) \
+    static ws_handler *const name##_by_type[PTX_TYPE_COUNT] = {                             \
+        [PTX_F16] = name##_f16,                                                             \
+        [PTX_F16X2] = name##_f16x2,                                                         \
+        [PTX_BF16] = name##_bf16,                                                           \
+        [PTX_BF16X2] = name##_bf16x2,                                                       \
     };
 
-DEFINE_COMMON(add, ADD, 0)
-DEFINE_COMMON(subtract, SUBTRACT, 0)
-DEFINE_COMMON(multiply, MULTIPLY, 0)
-DEFINE_COMMON(multiply_add, FMA, WS_LANE(uint32_t, 3))
-DEFINE_COMMON(minimum, MINIMUM, 0)
-DEFINE_COMMON(maximum, MAXIMUM, 0)
-DEFINE_GENERAL(absolute, ABSOLUTE)
-DEFINE_GENERAL(negate, NEGATE)
+DEFINE_COMMON(add, ADD, WS_LANE(uint32_t, 2), 0)
+DEFINE_COMMON(subtract, SUBTRACT, WS_LANE(uint32_t, 2), 0)
+DEFINE_COMMON(multiply, MULTIPLY, WS_LANE(uint32_t, 2), 0)
+DEFINE_COMMON(multiply_add, FMA, WS_LANE(uint32_t, 2), WS_LANE(uint32_t, 3))
+DEFINE_COMMON(minimum, MINIMUM, WS_LANE(uint32_t, 2), 0)
+DEFINE_COMMON(maximum, MAXIMUM, WS_LANE(uint32_t, 2), 0)
+DEFINE_COMMON(absolute, ABSOLUTE, 0, 0)
+DEFINE_COMMON(negate, NEGATE, 0, 0)
 DEFINE_GENERAL(exponential, EXP2)
 DEFINE_GENERAL(hyperbolic_tangent, TANH)
 
@@ -173,12 +173,12 @@ WS_BIND(half_maximum)
 
 WS_BIND(half_absolute)
 {
-    return ws_with_form(absolute_any, insn, op);
+    return bind_common(absolute_by_type, absolute_any, insn, op);
 }
 
 WS_BIND(half_negate)
 {
-    return ws_with_form(negate_any, insn, op);
+    return bind_common(negate_by_type, negate_any, insn, op);
 }
 
 WS_BIND(half_exp2)

@@ -34,13 +34,30 @@ WS_INLINE uint64_t ws_lane_mask64(ws_lanes lanes, unsigned lane)
     return -(uint64_t)((lanes & ws_lane_bits64[lane]) == ws_lane_bits64[lane]);
 }
 
+#if defined __AVX512F__
+#define WS_VECTOR_BYTES 64
+#elif defined __AVX2__
+#define WS_VECTOR_BYTES 32
+#else
+#define WS_VECTOR_BYTES 16
+#endif
+
+/* Whole vectors let a result go from the host's registers straight to its place. gcc turns a loop over
+ * lanes into a memcpy through the stack, which doubles the time of an addition. */
+WS_INLINE void ws_copy_vectors(void *restrict to, const void *restrict from, size_t bytes)
+{
+    typedef uint32_t vector __attribute__((vector_size(WS_VECTOR_BYTES), aligned(4), may_alias));
+#pragma GCC unroll 16
+    for (size_t i = 0; i < bytes / sizeof(vector); i++)
+        ((vector *)to)[i] = ((const vector *)from)[i];
+}
+
 #define WS_DEFINE_WRITE(bits)                                                                       \
     WS_INLINE void ws_write##bits(uint##bits##_t *restrict to, const uint##bits##_t *restrict from, \
                                   ws_lanes lanes)                                                   \
     {                                                                                               \
         if (WS_LIKELY(lanes == WS_ALL_LANES)) {                                                     \
-            WS_EACH_LANE (lane)                                                                     \
-                to[lane] = from[lane];                                                              \
+            ws_copy_vectors(to, from, WS_WARP_SIZE * sizeof *to);                                   \
         } else {                                                                                    \
             WS_EACH_LANE (lane)                                                                     \
                 to[lane] ^= (to[lane] ^ from[lane]) & ws_lane_mask##bits(lanes, lane);              \

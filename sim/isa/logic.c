@@ -124,7 +124,8 @@ SHIFT(shift_right_s16, 32, uint32_t, ws_s16(a) >> WS_MIN(count, 31))
 SHIFT(shift_right_s32, 32, int32_t, a >> WS_MIN(count, 31))
 SHIFT(shift_right_s64, 64, int64_t, a >> WS_MIN(count, 63))
 
-/* Nearly every count is a literal, and one count for all lanes is about twice as fast. It is in the mode. */
+/* Nearly every count is a literal. One count for all lanes, in the mode, halves the time of a 64-bit shift,
+ * and is all that SSE2 can vectorise. */
 WS_UNARY(shift_all_left32, 32, uint32_t, a << op->mode)
 WS_UNARY(shift_all_left64, 64, uint64_t, a << op->mode)
 WS_UNARY(shift_all_right_u32, 32, uint32_t, a >> op->mode)

@@ -72,9 +72,15 @@ static uint64_t multiply24(struct ws_form form, struct ws_sources in)
 }
 
 WS_GENERAL(multiply24_any, multiply24)
+/* The mode says whether the sources are signed. */
+WS_BINARY(multiply24_low, 32, uint32_t, (uint32_t)element(a, 0, 24, op->mode) * element(b, 0, 24, op->mode))
 
 WS_BIND(multiply24)
 {
+    if (insn->opcode == PTX_OP_MUL24 && ptx_has(insn, PTX_MOD_LO)) {
+        op->mode = insn->type == PTX_S32;
+        return multiply24_low;
+    }
     return ws_with_form(multiply24_any, insn, op);
 }
 
