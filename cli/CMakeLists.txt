@@ -6,3 +6,4 @@ target_link_libraries(ws_cli PUBLIC ws_reports ws_cuda_inject)
 
 add_executable(warpsim main.c)
 target_link_libraries(warpsim PRIVATE ws_cli)
+add_dependencies(warpsim ws_cuda_libraries)

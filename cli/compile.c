@@ -68,9 +68,9 @@ static const char *stem_of(struct ws_arena *arena, const char *source)
 
 static enum ws_status build_sources(const struct ws_compiler *compiler, struct ws_build *build)
 {
-    WS_VEC_EACH (source, &build->sources) {
-        if (access(*source, R_OK) != 0)
-            return ws_fail(compiler->error, WS_BAD_INPUT, "cannot read `%s`: %s", *source, strerror(errno));
+    WS_VEC_EACH (file, &compiler->options->files) {
+        if (access(*file, R_OK) != 0)
+            return ws_fail(compiler->error, WS_BAD_INPUT, "cannot read `%s`: %s", *file, strerror(errno));
     }
     add_flags(compiler, build);
     return ws_nvcc_build(build, compiler->terminal, compiler->arena, compiler->error);

@@ -56,6 +56,11 @@ static enum ws_status unknown_option(struct parser *parser, const char *word)
     return suggest(parser->error, &guess);
 }
 
+static bool applies_to_parse(const struct ws_option *option)
+{
+    return strcmp(option->name, "--device") == 0 || strcmp(option->name, "--help") == 0;
+}
+
 static enum ws_status parse_option(struct parser *parser, const char *word)
 {
     const char *value = NULL;
@@ -72,8 +77,7 @@ static enum ws_status parse_option(struct parser *parser, const char *word)
         return ws_fail(parser->error, WS_BAD_INPUT, "`%s` needs a value: %s", option->name,
                        option->value_name);
 
-    bool applies_to_parse = !option->value_name || strcmp(option->name, "--device") == 0;
-    if (parser->options->command == WS_COMMAND_PARSE && !(option->scope == WS_FOR_ANY && applies_to_parse))
+    if (parser->options->command == WS_COMMAND_PARSE && !applies_to_parse(option))
         return ws_fail(parser->error, WS_BAD_INPUT, "`warpsim parse` does not take `%s`", option->name);
     if (!parser->options->first_given[option->scope])
         parser->options->first_given[option->scope] = option->name;

@@ -27,8 +27,9 @@ static size_t edit_distance(const char *from, const char *to)
 
 void ws_guess_offer(struct ws_guess *guess, const char *name)
 {
-    size_t distance = edit_distance(guess->typed, name), length = strlen(guess->typed);
-    bool is_close = distance <= (length + 1) / 3 || (length >= 4 && ws_starts_with(name, guess->typed));
+    size_t distance = edit_distance(guess->typed, name);
+    size_t letters = strlen(guess->typed) - strspn(guess->typed, "-");
+    bool is_close = distance <= (letters + 1) / 3 || (letters >= 3 && ws_starts_with(name, guess->typed));
     if (is_close && (!guess->best || distance < guess->distance)) {
         guess->best = name;
         guess->distance = distance;

@@ -1,36 +1,55 @@
 #include "tools/host_stack.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
+#include <unwind.h>
 
-enum { DEEPEST_SEARCH = 64 };
+struct capture {
+    struct ws_host_stack stack;
+    struct ws_arena *arena;
+    uintptr_t address; /* The latest to be looked up. */
+    bool has_found_call;
+};
 
-static bool add_frame(struct ws_host_stack *stack, const void *address, struct ws_arena *arena)
+static int add_frame_if_inside(struct dl_phdr_info *object, size_t size, void *self)
 {
-    Dl_info info;
-    struct link_map *object;
-    char path[PATH_MAX];
-    if (stack->count == WS_MAX_HOST_FRAMES || !dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP))
-        return false;
-    if (!realpath(object->l_name[0] ? object->l_name : "/proc/self/exe", path))
-        return false;
-    stack->frames[stack->count++] =
-        (struct ws_host_frame){ws_arena_strdup(arena, path), (uintptr_t)address - object->l_addr};
-    return true;
+    (void)size;
+    struct capture *capture = self;
+    uint64_t address = capture->address - object->dlpi_addr;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        char path[PATH_MAX];
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz &&
+            realpath(object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe", path)) {
+            capture->stack.frames[capture->stack.count++] =
+                (struct ws_host_frame){ws_arena_strdup(capture->arena, path), address};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* dladdr and backtrace would be shorter, but they take the lock that dlopen holds while a library's
+ * constructor waits for the runtime's. */
+static bool add_frame(struct capture *capture, uintptr_t address)
+{
+    capture->address = address;
+    return capture->stack.count < WS_MAX_HOST_FRAMES && dl_iterate_phdr(add_frame_if_inside, capture);
+}
+
+static _Unwind_Reason_Code visit_live_frame(struct _Unwind_Context *frame, void *self)
+{
+    struct capture *capture = self;
+    if (capture->has_found_call)
+        return add_frame(capture, _Unwind_GetIP(frame)) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    capture->has_found_call = _Unwind_GetIP(frame) == capture->address;
+    return _URC_NO_REASON;
 }
 
 struct ws_host_stack ws_host_stack_capture(uintptr_t return_address, struct ws_arena *arena)
 {
-    struct ws_host_stack stack = {0};
-    if (!return_address || !add_frame(&stack, (void *)return_address, arena))
-        return stack;
-    void *live[DEEPEST_SEARCH];
-    int depth = backtrace(live, DEEPEST_SEARCH), at = 0;
-    while (at < depth && (uintptr_t)live[at] != return_address)
-        at++;
-    while (++at < depth && add_frame(&stack, live[at], arena))
-        continue;
-    return stack;
+    struct capture capture = {.arena = arena};
+    if (return_address && add_frame(&capture, return_address))
+        _Unwind_Backtrace(visit_live_frame, &capture);
+    return capture.stack;
 }

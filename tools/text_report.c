@@ -44,10 +44,10 @@ static void say_actor(const struct entry *entry, const struct ws_site *site)
             ws_say(terminal, WS_PLAIN, " in launch %" PRId64, site->launch);
         return;
     }
-    if (call && !(site->what && strstr(site->what, call)))
-        ws_say(terminal, WS_PLAIN, " by `%s`", call);
+    if (call)
+        ws_say(terminal, WS_PLAIN, " in `%s`", call);
     if (function)
-        ws_say(terminal, WS_PLAIN, " in `%s`", function);
+        ws_say(terminal, WS_PLAIN, "%s `%s`", call ? ", called by" : " in", function);
 }
 
 static void say_callers(const struct entry *entry, const struct ws_site *site)

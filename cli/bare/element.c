@@ -83,8 +83,9 @@ static bool parse_float(const struct ws_element_type *type, const char *text, ui
     errno = 0;
     /* Through a double, a few decimals would be rounded twice. */
     double value = type->size == sizeof(float) ? strtof(text, &end) : strtod(text, &end);
+    bool means_infinity = isinf(value) && errno != ERANGE;
     *bits = encode_float(type, value);
-    bool overflows = isinf(decode_float(type, *bits)) && (errno == ERANGE || !isinf(value));
+    bool overflows = isinf(decode_float(type, *bits)) && !means_infinity;
     return end != text && !*end && !overflows;
 }
 

@@ -79,7 +79,9 @@ static void prepare(struct host *host, const struct ptx_module *module)
     struct ws_program *program = ws_device_load(host->device, module, &host->error);
     require(host, program != NULL);
     host->buffers = (struct ws_buffers){
-        .device = host->device, .program = program, .parser = {&host->arena, {options->seed}, &host->error}};
+        .device = host->device,
+        .program = program,
+        .parser = {.arena = &host->arena, .random = {options->seed}, .error = &host->error}};
     const void *parameters = ws_bind_arguments(&host->buffers, kernel, &options->arguments);
     require(host, parameters != NULL);
     WS_VEC_EACH (symbol, &options->symbols)

@@ -187,13 +187,16 @@ static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_val
 {
     if (!ws_ends_with(text, "}"))
         return ws_fail(parser->error, WS_BAD_INPUT, "the struct does not end with `}`");
-    if (strspn(text, "{ ") > DEEPEST_NESTING)
+    if (parser->depth == DEEPEST_NESTING)
         return ws_fail(parser->error, WS_LIMIT, "structs can be nested only %d deep", DEEPEST_NESTING);
     value->kind = WS_VALUE_STRUCT;
     const char *rest = trimmed(parser->arena, text + 1, strlen(text) - 2);
     for (struct ws_value **link = &value->first_field; *rest; link = &(*link)->next_field) {
         size_t length = field_length(rest);
-        if (!(*link = ws_value_parse(parser, trimmed(parser->arena, rest, length), NULL)))
+        parser->depth++;
+        *link = ws_value_parse(parser, trimmed(parser->arena, rest, length), NULL);
+        parser->depth--;
+        if (!*link)
             return parser->error->status;
         rest += length + (rest[length] == ',');
     }

@@ -21,6 +21,7 @@ struct ws_value_parser {
     struct ws_arena *arena;
     struct ws_random random;
     struct ws_error *error;
+    unsigned depth; /* Of structs. */
 };
 
 /* A number with no type is read as `plain_type`, unless that is NULL. Returns NULL on an error. */
