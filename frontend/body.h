@@ -40,7 +40,7 @@ struct ptx_wanted {
     enum ptx_type type;
     bool is_destination;
     bool may_be_wider;
-    bool may_be_special, may_be_address; /* A special register; the address of a variable or function. */
+    bool may_be_special, may_be_address; /* A special register; the bare name of a variable. */
     bool is_element;                     /* Of a list in braces, where only sizes are checked. */
 };
 
@@ -74,6 +74,11 @@ bool ptx_resolve(const struct ptx_body *body, struct ptx_span name, struct ptx_m
 void ptx_append_register(struct ptx_body *body, const struct ptx_meaning *meaning, uint32_t element,
                          enum ptx_type type, ptx_operand_list *list);
 struct ptx_operand ptx_carry_flag(struct ptx_body *body);
+
+/* ---- target.c: each appends to the body's targets ---- */
+
+bool ptx_add_target(struct ptx_body *body, const struct ptx_node *node);
+bool ptx_add_target_list(struct ptx_body *body, const struct ptx_node *node);
 
 /* ---- call.c ---- */
 

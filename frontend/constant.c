@@ -300,7 +300,7 @@ bool ptx_value_as_type(struct ptx_value value, enum ptx_type type, uint64_t *bit
     if (type == PTX_F32 || (type == PTX_B32 && is_narrow))
         *bits = as_f32_bits(value);
     else if (type == PTX_F64 || (type == PTX_B64 && !is_narrow))
-        *bits = is_narrow ? float_value(as_double(value)).bits : value.bits;
+        *bits = value.bits; /* ptxas does not convert a `0f` constant to f64: it keeps the bits. */
     else
         return false;
     return true;

@@ -35,11 +35,11 @@ static const char *function_name(struct ptx_lines *lines, const struct ptx_synta
     uint64_t offset = (label ? *label : 0) + loc->function_offset;
     if ((!label && !ptx_span_is(loc->function_label, ".debug_str")) || offset >= syntax->debug_strings.length)
         return "";
-    const char *text = syntax->debug_strings.chars + offset;
-    uint64_t *name = ws_map_at(&lines->names, (uintptr_t)text);
-    if (!*name)
-        *name = (uintptr_t)ws_arena_strdup(lines->arena, text);
-    return (const char *)*name;
+    const struct ws_text *strings = &syntax->debug_strings;
+    uint64_t *kept = ws_map_at(&lines->names, (uintptr_t)strings);
+    if (!*kept)
+        *kept = (uintptr_t)ws_arena_strndup(lines->arena, strings->chars, strings->length);
+    return (const char *)*kept + offset;
 }
 
 static bool same_position(const struct ptx_position *a, const struct ptx_position *b)

@@ -37,7 +37,7 @@ struct ptx_loader {
     WS_VEC(struct ptx_variable) variables;
     WS_VEC(struct ptx_origin) function_origins, variable_origins; /* The variables of module scope. */
     struct ptx_symbols linked;                                    /* The names that sources share. */
-    uint64_t initial_bytes;
+    uint64_t initial_bytes, target_count;                         /* So far, for the limits on them. */
 
     struct ptx_forms forms;
     struct ptx_lines lines;

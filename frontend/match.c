@@ -1,5 +1,6 @@
 /* Fits an instruction's operands to the rows that its spelling allows. */
 #include "frontend/body.h"
+#include "frontend/unbuilt.h"
 
 /* One try at one row. */
 struct attempt {
@@ -64,42 +65,6 @@ static bool add_literal(struct ptx_body *body, const struct ptx_node *node, stru
     return ptx_evaluate_integer(node, &integer, body->fault) && ptx_add_scalar(body, node, wanted);
 }
 
-static const struct ptx_symbol *find_label(struct ptx_body *body, const struct ptx_node *node,
-                                           enum ptx_statement_kind kind)
-{
-    uint32_t number;
-    const struct ptx_symbol *symbol = ptx_lookup(body->symbols, node->span, &number);
-    if (symbol && symbol->kind == PTX_SYMBOL_LABEL && symbol->statement->kind == kind)
-        return symbol;
-    if (symbol && symbol->kind == PTX_SYMBOL_REGISTER)
-        ptx_fault_set(body->fault, WS_UNSUPPORTED, node->span,
-                      "a branch through a register is not supported");
-    else
-        ptx_fault_set(body->fault, WS_INVALID_PTX, node->span, "there is no %s `%.*s` in scope",
-                      kind == PTX_STATEMENT_LABEL ? "label" : "`.branchtargets` list", PTX_SHOW(node->span));
-    return NULL;
-}
-
-static bool add_target(struct ptx_body *body, const struct ptx_node *node)
-{
-    const struct ptx_symbol *label = find_label(body, node, PTX_STATEMENT_LABEL);
-    if (label)
-        WS_VEC_PUSH(&body->targets, label->index);
-    return label != NULL;
-}
-
-static bool add_targets(struct ptx_body *body, const struct ptx_node *node)
-{
-    const struct ptx_symbol *list = find_label(body, node, PTX_STATEMENT_BRANCH_TARGETS);
-    if (!list)
-        return false;
-    for (const struct ptx_node *name = list->statement->arguments; name; name = name->next) {
-        if (!add_target(body, name))
-            return false;
-    }
-    return true;
-}
-
 static bool add_operand(struct attempt *attempt, const struct ptx_slot *slot, const struct ptx_node *node)
 {
     struct ptx_body *body = attempt->body;
@@ -114,10 +79,14 @@ static bool add_operand(struct attempt *attempt, const struct ptx_slot *slot, co
     case PTX_SLOT_ADDRESS:
         return ptx_read_address(body, node, attempt->insn);
     case PTX_SLOT_LABEL:
-        return add_target(body, node);
+        return ptx_add_target(body, node);
     case PTX_SLOT_LABELS:
-        return add_targets(body, node);
+        return ptx_add_target_list(body, node);
     default:
+        /* ptxas takes `mov.b32 a, {b}` as a value packed from one part. */
+        if (attempt->insn->opcode == PTX_OP_MOV && node->kind == PTX_NODE_BRACES &&
+            ptx_node_count(node->children) == 1)
+            node = node->children;
         return (slot->may_have_predicate ? add_with_predicate : ptx_add_scalar)(body, node, wanted);
     }
 }
@@ -127,6 +96,10 @@ static bool check_operand_count(const struct attempt *attempt, const struct ptx_
     uint32_t fewest = row->fewest_operands, most = row->most_operands;
     if (given >= fewest && given <= most)
         return true;
+    if (ptx_is_unbuilt_operand_count(attempt->form->spelling, given))
+        return PTX_UNSUPPORTED(attempt->body->fault, attempt->written->spelling,
+                               "the instruction `%.*s` is not supported yet with %u operands",
+                               PTX_SHOW(attempt->form->spelling), given);
     uint32_t bound = given < fewest ? fewest : most;
     const char *side = fewest == most ? "" : given < fewest ? "at least " : "at most ";
     return PTX_INVALID(attempt->body->fault, attempt->written->spelling,

@@ -20,7 +20,8 @@ static bool register_fits(enum ptx_type held, struct ptx_wanted wanted)
         return false;
     if (have->bits != want->bits && !(wanted.may_be_wider && have->bits > want->bits))
         return false;
-    return wanted.is_element || have->class == PTX_BITS || want->class == PTX_BITS ||
+    /* ptxas treats a register of type f16x2 as plain bits. */
+    return wanted.is_element || have->class == PTX_BITS || held == PTX_F16X2 || want->class == PTX_BITS ||
            (is_integer(have->class) && is_integer(want->class));
 }
 
@@ -85,9 +86,13 @@ static bool add_immediate(struct ptx_body *body, const struct ptx_node *node, st
         return expected_register(body, node);
     if (wanted.type == PTX_B128)
         return PTX_UNSUPPORTED(body->fault, node->span, "a constant of type `.b128` is not supported");
-    if (!ptx_value_as_type(value, wanted.type, &operand.value))
-        return PTX_INVALID(body->fault, node->span, "`%.*s` is not a constant of type `.%s`",
-                           PTX_SHOW(node->span), ptx_type_info(wanted.type)->name);
+    if (!ptx_value_as_type(value, wanted.type, &operand.value)) {
+        /* ptxas lets some of these pass in a list, with no documented meaning. */
+        ptx_fault_set(body->fault, wanted.is_element ? WS_UNSUPPORTED : WS_INVALID_PTX, node->span,
+                      "`%.*s` is not a constant of type `.%s`", PTX_SHOW(node->span),
+                      ptx_type_info(wanted.type)->name);
+        return false;
+    }
     WS_VEC_PUSH(&body->sources, operand);
     return true;
 }
@@ -98,7 +103,9 @@ static bool add_address_value(struct ptx_body *body, const struct ptx_node *node
 {
     struct ptx_operand operand;
     const struct ptx_type_info *type = ptx_type_info(wanted.type);
-    if (wanted.is_destination || !wanted.may_be_address || value->is_generic)
+    /* Outside a move, ptxas refuses a bare variable, but takes any other constant address. */
+    bool is_bare_variable = symbol->kind == PTX_SYMBOL_VARIABLE && node->kind != PTX_NODE_BINARY;
+    if (wanted.is_destination || (is_bare_variable && !wanted.may_be_address) || value->is_generic)
         return expected_register(body, node);
     if (!ptx_address_of(body->loader, symbol, value, &operand))
         return false;
@@ -177,9 +184,9 @@ bool ptx_add_vector(struct ptx_body *body, const struct ptx_node *node, uint32_t
     if (ptx_vector_length(body, node) != count)
         return PTX_INVALID(body->fault, node->span, "expected a vector of %u element%s, but found `%.*s`",
                            count, ws_plural(count), PTX_SHOW(node->span));
+    wanted.is_element = wanted.may_be_special = true;
     if (node->kind == PTX_NODE_NAME)
         return ptx_resolve(body, node->span, &meaning) && add_registers(body, node, &meaning, wanted);
-    wanted.is_element = wanted.may_be_special = true;
     for (const struct ptx_node *element = node->children; element; element = element->next) {
         if (!ptx_add_scalar(body, element, wanted))
             return false;

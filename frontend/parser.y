@@ -66,7 +66,8 @@ static void ptx_yyerror(const struct ptx_span *at, void *scanner, struct ptx_par
 %type <point> point
 %type <node> name word string integer float expression primary item guard specifier dimension
 %type <node> optional_expressions optional_specifiers optional_attribute tuning
-%type <nodes> attributes names strings integers expressions items specifiers dimensions kernel_tunings tunings
+%type <node> branch_target
+%type <nodes> branch_targets attributes names strings integers expressions items specifiers dimensions kernel_tunings tunings
 %type <declaration> declarator initialized parameter parameter_list optional_parameters
 %type <declarations> declarators parameters
 %type <signature> kernel_head function_head
@@ -249,7 +250,8 @@ statements
 statement
     : instruction ';'
     | NAME ':'                              { $$ = STATEMENT(LABEL, @1, NULL); }
-    | NAME ':' BRANCH_TARGETS names ';'     { $$ = STATEMENT(BRANCH_TARGETS, @1, $4.first); }
+    | NAME ':' BRANCH_TARGETS branch_targets ';'
+        { $$ = STATEMENT(BRANCH_TARGETS, @1, $4.first); }
     | NAME ':' CALL_TARGETS names ';'       { $$ = STATEMENT(CALL_TARGETS, @1, $4.first); }
     | NAME ':' CALL_PROTOTYPE optional_parameters NAME optional_parameters tunings ';'
         {
@@ -258,6 +260,14 @@ statement
         }
     | block
     | shared_statement
+    ;
+branch_targets
+    : branch_target                         { START($$, $1); }
+    | branch_targets ',' branch_target      { $$ = $1; PTX_APPEND($$, $3); }
+    ;
+branch_target
+    : name
+    | NAME '<' integer '>'                  { $$ = NODE(NAME, @1, $3); }
     ;
 
 /* ---- Instructions ---- */
@@ -397,7 +407,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, str
     yysymbol_kind_t tokens[YYNTOKENS];
     int count = yypcontext_expected_tokens(context, tokens, YYNTOKENS);
     struct ws_text expected = {0};
-    if (contains(tokens, count, YYSYMBOL_YYEOF))
+    if (contains(tokens, count, YYSYMBOL_ENTRY))
         ws_text_printf(&expected, "a directive");
     else
         describe_expected(&expected, tokens, count);

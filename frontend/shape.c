@@ -2,7 +2,7 @@
 
 #include "frontend/constant.h"
 
-enum { LARGEST_ALIGNMENT = 1 << 20 };
+enum { LARGEST_ALIGNMENT = 1 << 20, MOST_SPECIFIERS = 32 };
 
 /* A declaration gives each of these at most once. */
 enum property { LINKAGE, SPACE, TYPE, VECTOR, PROPERTY_COUNT };
@@ -163,7 +163,11 @@ bool ptx_shape_of(const struct ptx_declaration *declaration, struct ptx_shape *s
 {
     struct reading reading = {.values[VECTOR] = 1};
     *shape = (struct ptx_shape){0};
+    uint32_t count = 0;
     for (const struct ptx_node *word = declaration->specifiers; word; word = word->next) {
+        if (++count > MOST_SPECIFIERS)
+            return PTX_OVER_LIMIT(fault, word->span, "a declaration may have at most %d directives",
+                                  MOST_SPECIFIERS);
         if (!read_word(word, &reading, shape, fault))
             return false;
     }

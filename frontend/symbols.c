@@ -20,26 +20,23 @@ static struct ptx_symbol *find(const struct ptx_symbols *symbols, struct ptx_spa
     return NULL;
 }
 
+static bool ends_in_digit(struct ptx_span name)
+{
+    return name.length > 0 && name.text[name.length - 1] >= '0' && name.text[name.length - 1] <= '9';
+}
+
+/* As in ptxas, all the digits at the end of a name are its number. */
 struct ptx_symbol *ptx_lookup(const struct ptx_symbols *symbols, struct ptx_span name, uint32_t *number)
 {
-    struct ptx_symbol *exact = find(symbols, name, false, 0);
+    struct ptx_span stem = name;
     uint32_t place = 0, weight = 1;
-    *number = 0;
-    /* The stem of a range may itself end in digits, so each split is tried. */
-    for (int digits = 0; digits < LONGEST_NUMBER && name.length > 1; digits++, weight *= 10) {
-        char last = name.text[--name.length];
-        if (last < '0' || last > '9')
-            break;
-        place += (last - '0') * weight;
-        char before = name.text[name.length - 1];
-        bool is_padded = last == '0' && digits > 0 && before >= '0' && before <= '9';
-        struct ptx_symbol *range = is_padded ? NULL : find(symbols, name, true, place);
-        if (range && (!exact || range->depth > exact->depth)) {
-            *number = place;
-            return range;
-        }
-    }
-    return exact;
+    for (; name.length - stem.length < LONGEST_NUMBER && ends_in_digit(stem); weight *= 10)
+        place += (stem.text[--stem.length] - '0') * weight;
+    struct ptx_symbol *exact = find(symbols, name, false, 0);
+    struct ptx_symbol *range = stem.length < name.length ? find(symbols, stem, true, place) : NULL;
+    bool is_in_range = range && (!exact || range->depth > exact->depth);
+    *number = is_in_range ? place : 0;
+    return is_in_range ? range : exact;
 }
 
 bool ptx_declare(struct ptx_symbols *symbols, struct ptx_symbol symbol, struct ptx_fault *fault)

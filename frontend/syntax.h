@@ -14,7 +14,7 @@ enum ptx_node_kind {
     PTX_NODE_UNSIGNED,    /* `bits` */
     PTX_NODE_F32,         /* `bits` */
     PTX_NODE_F64,         /* `bits` */
-    PTX_NODE_NAME,        /* With any suffixes: `%tid.x` */
+    PTX_NODE_NAME,        /* With any suffixes: `%tid.x`. In .branchtargets, `L<3>` has a child. */
     PTX_NODE_WORD,        /* `.align`, with its arguments as children */
     PTX_NODE_STRING,      /* With its quotes */
     PTX_NODE_UNARY,       /* `operation` a */

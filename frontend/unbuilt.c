@@ -52,6 +52,12 @@ bool ptx_is_unbuilt_instruction(struct ptx_span spelling)
     return matches_any(spelling, instructions, ARRAY_LEN(instructions));
 }
 
+bool ptx_is_unbuilt_operand_count(struct ptx_span spelling, uint32_t count)
+{
+    static const char *const with_three_sources[] = {"@(min|max)*.f32."};
+    return count == 4 && matches_any(spelling, with_three_sources, ARRAY_LEN(with_three_sources));
+}
+
 bool ptx_is_unbuilt_special(struct ptx_span name)
 {
     return matches_any(name, specials, ARRAY_LEN(specials));

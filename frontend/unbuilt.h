@@ -7,6 +7,8 @@
 
 /* `spelling` is a mnemonic with its suffixes. */
 bool ptx_is_unbuilt_instruction(struct ptx_span spelling);
+/* For a spelling that has a row, but not with this many operands. */
+bool ptx_is_unbuilt_operand_count(struct ptx_span spelling, uint32_t count);
 bool ptx_is_unbuilt_special(struct ptx_span name);
 
 #endif
