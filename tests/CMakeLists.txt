@@ -22,6 +22,7 @@ endfunction()
 
 add_custom_target(unit_tests)
 add_custom_target(command_tests)
+add_dependencies(command_tests warpsim)
 
 foreach(folder base frontend memory isa sim check tools cuda cli)
     add_subdirectory(${folder})

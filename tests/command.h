@@ -7,7 +7,7 @@
 
 #include "tests/harness.h"
 
-#define WARPSIM_PATH WS_BUILD_DIR "/bin/warpsim"
+#define WARPSIM_PATH (WS_BUILD_DIR "/bin/warpsim")
 
 /* A NULL-terminated list of strings. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

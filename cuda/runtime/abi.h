@@ -12,20 +12,31 @@ enum {
 #undef CONSTANT
 };
 
-struct cuda_device_properties {
-    char name[256];
-    char uuid[16];
-    char luid[8];
-    unsigned luidDeviceNodeMask;
+#define CUDA_DEVICE_IDENTITY           \
+    char name[256], uuid[16], luid[8]; \
+    unsigned luidDeviceNodeMask;       \
     size_t totalGlobalMem;
 #define FIELD(type, name, attribute) type name;
 #define ARRAY2(name, ...) int name[2];
 #define ARRAY3(name, ...) int name[3];
+
+struct cuda_device_properties {
+    CUDA_DEVICE_IDENTITY
+#define ONLY_12(name, attribute)
 #include "cuda/runtime/properties.def"
+#undef ONLY_12
+};
+
+struct cuda_device_properties_12 {
+    CUDA_DEVICE_IDENTITY
+#define ONLY_12(name, attribute) int name;
+#include "cuda/runtime/properties.def"
+#undef ONLY_12
+};
+
 #undef FIELD
 #undef ARRAY2
 #undef ARRAY3
-};
 
 struct cuda_function_attributes {
     size_t sharedSizeBytes, constSizeBytes, localSizeBytes;

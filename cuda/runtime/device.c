@@ -76,22 +76,43 @@ enum cuda_error ws_cudaDeviceGetAttribute(struct ws_call *call, int *value, int 
     return cudaSuccess;
 }
 
+#define VALUE(attribute) ws_gpu_attribute(gpu, WS_ATTRIBUTE_##attribute)
+#define FIELD(type, name, attribute) .name = (type)VALUE(attribute),
+#define ARRAY2(name, x, y) .name = {VALUE(x), VALUE(y)},
+#define ARRAY3(name, x, y, z) .name = {VALUE(x), VALUE(y), VALUE(z)},
+
 enum cuda_error ws_cudaGetDeviceProperties(struct ws_call *call, struct cuda_device_properties *properties,
                                            int device)
 {
     const struct ws_gpu *gpu = call->context->gpu;
     WS_TRY(ws_check_device_number(call, device));
-    WS_TRY(ws_require(call, properties, "the result"));
-    *properties = (struct cuda_device_properties){
+    struct cuda_device_properties answer = {
         .uuid = "warpsim",
         .totalGlobalMem = gpu->memory_bytes,
-#define VALUE(attribute) ws_gpu_attribute(gpu, WS_ATTRIBUTE_##attribute)
-#define FIELD(type, name, attribute) .name = (type)VALUE(attribute),
-#define ARRAY2(name, x, y) .name = {VALUE(x), VALUE(y)},
-#define ARRAY3(name, x, y, z) .name = {VALUE(x), VALUE(y), VALUE(z)},
+#define ONLY_12(name, attribute)
 #include "cuda/runtime/properties.def"
+#undef ONLY_12
     };
-    snprintf(properties->name, sizeof properties->name, "%s", gpu->product_name);
+    snprintf(answer.name, sizeof answer.name, "%s", gpu->product_name);
+    WS_ANSWER(call, properties, answer);
+    return cudaSuccess;
+}
+
+/* What runtime 12's header turns cudaGetDeviceProperties into. */
+enum cuda_error ws_cudaGetDeviceProperties_v2(struct ws_call *call,
+                                              struct cuda_device_properties_12 *properties, int device)
+{
+    const struct ws_gpu *gpu = call->context->gpu;
+    WS_TRY(ws_check_device_number(call, device));
+    struct cuda_device_properties_12 answer = {
+        .uuid = "warpsim",
+        .totalGlobalMem = gpu->memory_bytes,
+#define ONLY_12(name, attribute) FIELD(int, name, attribute)
+#include "cuda/runtime/properties.def"
+#undef ONLY_12
+    };
+    snprintf(answer.name, sizeof answer.name, "%s", gpu->product_name);
+    WS_ANSWER(call, properties, answer);
     return cudaSuccess;
 }
 

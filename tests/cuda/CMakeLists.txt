@@ -3,3 +3,5 @@ add_dependencies(cuda_inject_test warpsim-cudart13)
 
 ws_add_test(loading command ws_test_command)
 ws_add_test(runtime command ws_test_command)
+add_dependencies(cuda_loading_test warpsim ws_cuda_libraries)
+add_dependencies(cuda_runtime_test warpsim ws_cuda_libraries)

@@ -84,7 +84,7 @@ static void test_every_built_call_is_documented(struct test *t)
 #define CALL(name, ...) #name,
 #define CALL_13 CALL
 #define PLAIN CALL
-#define HOOK CALL
+#define HOOK(...)
 #include "cuda/runtime/calls.def"
     };
     const char *page = read_test_file(t, WS_SOURCE_DIR "/docs/runtime.md");

@@ -23,7 +23,8 @@ static const struct recipe working[] = {
     {"shared runtime, stripped, bound at once",
      "nvcc $KERNEL $MAIN -cudart shared -Xlinker -s,-z,now -o program", "49\n", NULL},
     {"real runtime under another name",
-     "nvcc $KERNEL $MAIN -cudart shared -o program && cp $(ldd program | grep -o '/.*libcudart[^ ]*') real.so",
+     "nvcc $KERNEL $MAIN -cudart shared -o program && "
+     "cp $(ldd program | grep -o '/.*libcudart[^ ]*') real.so",
      "49\n", "LD_PRELOAD=./real.so ./program"},
     {"AddressSanitizer", "nvcc $KERNEL $MAIN -Xcompiler -fsanitize=address -o program", "49\n", NULL},
     {"relocatable device code",

@@ -53,6 +53,7 @@ STRUCTURE(cuda_copy_3d, cudaMemcpy3DParms,
 namespace check_cuda_device_properties
 {
 #define FIELD(type, name, attribute) SAME(name)
+#define ONLY_12(name, attribute)
 #define ARRAY2(name, ...) SAME(name)
 #define ARRAY3(name, ...) SAME(name)
 #include "cuda/runtime/properties.def"

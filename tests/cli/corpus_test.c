@@ -1,0 +1,113 @@
+/* One case of tests/corpus, which CORPUS_CASE names. CTest runs this once for each, in parallel. */
+#include "base/vec.h"
+#include "tests/command.h"
+
+enum { MOST_WORDS = 16 };
+
+struct corpus_case {
+    const char *path, *source, *recorded_output;
+};
+
+struct words {
+    const char *items[MOST_WORDS + 1];
+    size_t count;
+};
+
+static struct corpus_case load_case(struct test *t)
+{
+    const char *name = getenv("CORPUS_CASE");
+    const char *stem =
+        ws_arena_printf(&t->arena, WS_SOURCE_DIR "/tests/corpus/%s", name ? name : "$CORPUS_CASE");
+    const char *path = ws_arena_printf(&t->arena, "%s.cu", stem);
+    return (struct corpus_case){path, read_test_file(t, path),
+                                read_test_file(t, ws_arena_printf(&t->arena, "%s.out", stem))};
+}
+
+/* The rest of the line "// KEY: ...", or an empty string. */
+static const char *header(struct test *t, const struct corpus_case *corpus, const char *key)
+{
+    const char *label = ws_arena_printf(&t->arena, "// %s: ", key), *at = strstr(corpus->source, label);
+    at = at ? at + strlen(label) : "";
+    return ws_arena_strndup(&t->arena, at, strcspn(at, "\n"));
+}
+
+static struct words split(struct test *t, const char *first, const char *second)
+{
+    struct words words = {0};
+    char *rest = ws_arena_printf(&t->arena, "%s %s", first, second);
+    for (const char *word; (word = strsep(&rest, " ")) && CHECK(t, first, words.count < MOST_WORDS - 1);) {
+        if (*word)
+            words.items[words.count++] = word;
+    }
+    return words;
+}
+
+static bool build_and_run(struct test *t, const struct corpus_case *corpus, const char *flags,
+                          struct outcome *run)
+{
+    struct words nvcc_flags = split(t, flags, header(t, corpus, "nvcc"));
+    struct words command = split(t, "run", header(t, corpus, "flags"));
+    const char *program = compile_cuda(t, corpus->path, nvcc_flags.items);
+    command.items[command.count] = program;
+    if (program)
+        *run = run_warpsim(t, (struct command){.words = command.items});
+    return program != NULL;
+}
+
+static void check_correct(struct test *t, const struct corpus_case *corpus, const char *flags)
+{
+    struct outcome run;
+    if (!build_and_run(t, corpus, flags, &run))
+        return;
+    CHECK_STATUS(t, "the correct program", &run, 0);
+    CHECK_EQ(t, run.err, report_count(&run, "findings"), 0);
+    CHECK_EQ_TEXT(t, "what an H100 printed", run.out, corpus->recorded_output);
+}
+
+static bool is_marked_line(const struct corpus_case *corpus, const json_t *site)
+{
+    const char *file = json_string_value(json_object_get(site, "file")), *line = corpus->source;
+    if (!file || strcmp(basename(file), basename(corpus->path)) != 0)
+        return false;
+    for (json_int_t number = json_integer_value(json_object_get(site, "line")); number > 1 && *line; number--)
+        line += strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+    const char *marker = strstr(line, "// BUG");
+    return marker && marker < line + strcspn(line, "\n");
+}
+
+static bool is_the_bug(struct test *t, const struct corpus_case *corpus, const json_t *finding)
+{
+    const char *kind = json_string_value(json_object_get(finding, "kind"));
+    const char *expected = ws_arena_printf(&t->arena, "|%s|", header(t, corpus, "expect"));
+    if (!strstr(expected, ws_arena_printf(&t->arena, "|%s|", kind)))
+        return false;
+    const json_t *sites = json_object_get(finding, "sites");
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        if (is_marked_line(corpus, json_array_get(sites, i)))
+            return true;
+    }
+    return strcmp(kind, "api-error") == 0; /* The corpus is built without lines for host code. */
+}
+
+static void program(struct test *t)
+{
+    struct corpus_case corpus = load_case(t);
+    check_correct(t, &corpus, "-gencode arch=compute_90a,code=[sm_90a,compute_90a]");
+}
+
+static void bug(struct test *t)
+{
+    struct corpus_case corpus = load_case(t);
+    struct outcome run;
+    if (!build_and_run(t, &corpus, "-arch=sm_90", &run))
+        return;
+    const json_t *findings = report_at(&run, "findings"), *found = NULL;
+    for (size_t i = 0; i < json_array_size(findings) && !found; i++)
+        found = is_the_bug(t, &corpus, json_array_get(findings, i)) ? json_array_get(findings, i) : NULL;
+    if (CHECK(t, run.err, found != NULL) &&
+        strcmp(json_string_value(json_object_get(found, "severity")), "error") == 0)
+        CHECK_STATUS(t, "the buggy program", &run, WS_EXIT_FINDINGS);
+    check_correct(t, &corpus, "-arch=sm_90 -DFIXED");
+}
+
+TEST_MAIN(TEST_CASE(program), TEST_CASE(bug))

@@ -1,0 +1,98 @@
+#include "cli/option_table.h"
+#include "tests/command.h"
+
+static const char *const *split(struct test *t, const char *line)
+{
+    const char **words = WS_ARENA_NEW(&t->arena, const char *, strlen(line) + 1);
+    char *rest = *line ? ws_arena_strdup(&t->arena, line) : NULL;
+    for (size_t i = 0; rest; i++)
+        words[i] = strsep(&rest, " ");
+    return words;
+}
+
+static const char *joined(struct test *t, const ws_words *words)
+{
+    const char *text = "";
+    WS_VEC_EACH (word, words)
+        text = ws_arena_printf(&t->arena, "%s%s%s", text, *text ? " " : "", *word);
+    return text;
+}
+
+static void test_who_gets_each_word(struct test *t)
+{
+    static const struct {
+        const char *line, *files, *arguments, *nvcc_flags;
+    } cases[] = {
+        {"run ./app --checks 1 -- x", "./app", "--checks 1 -- x", ""},
+        {"run --checks=none -- python3 a.cu --help", "python3", "a.cu --help", ""},
+        {"run -- -odd", "-odd", "", ""},
+        {"run a.cu -Iinc -D N=4 b.cpp -lm --nvcc-flag -G -- 7 -I", "a.cu b.cpp", "7 -I",
+         "-Iinc -DN=4 -lm -G"},
+        {"run -- a.cu b.cu -- c.cu", "a.cu b.cu", "c.cu", ""},
+        {"run --grid 2 a.ptx --block 4,4 b.ptx", "a.ptx b.ptx", "", ""},
+        {"parse a.ptx app -- -b.ptx", "a.ptx app -b.ptx", "", ""},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct ws_options options;
+        CHECK_EQ(t, cases[i].line, ws_options_parse(&options, split(t, cases[i].line), &(struct ws_error){0}),
+                 WS_OK);
+        CHECK_EQ_TEXT(t, cases[i].line, joined(t, &options.files), cases[i].files);
+        CHECK_EQ_TEXT(t, cases[i].line, joined(t, &options.arguments), cases[i].arguments);
+        CHECK_EQ_TEXT(t, cases[i].line, joined(t, &options.nvcc_flags), cases[i].nvcc_flags);
+        ws_options_free(&options);
+    }
+}
+
+static void test_refusals(struct test *t)
+{
+    static const char *const cases[][3] = {
+        {"", "no command was given", "warpsim run ./app"},
+        {"rnu x", "unknown command `rnu`", "warpsim run"},
+        {"pars x", "unknown command `pars`", "did you mean `parse`?"},
+        {"./app", "unknown command `./app`", "`warpsim run ./app`"},
+        {"run", "`warpsim run` needs something to run", "name an executable"},
+        {"fuzz x", "`warpsim fuzz` is not supported yet", ""},
+        {"run --cheks=all x", "unknown option `--cheks`", "did you mean `--checks`?"},
+        {"run a.ptx --shared 4", "unknown option `--shared`", "did you mean `--shared-bytes`?"},
+        {"run a.cu -O3", "unknown option `-O3`", "`--nvcc-flag -O3`"},
+        {"run --checks", "`--checks` needs a value: all|none|KIND,...", ""},
+        {"run --checks race,races x", "`--checks` does not take `races`", "did you mean `race`?"},
+        {"run --device b200 x", "`--device` does not take `b200`", "h100"},
+        {"run --fail-on note x", "`--fail-on` does not take `note`", "it takes: warning, error"},
+        {"run --allow-no-launches=1 x", "`--allow-no-launches` takes no value", ""},
+        {"run --jobs 0 x", "`--jobs` takes a whole number from 1 to 65535, not `0`", ""},
+        {"run a.ptx --grid 1,2,3,4", "`--grid` takes one to three whole numbers", ""},
+        {"run a.ptx --block -1", "`--block` takes one to three whole numbers", ""},
+        {"run a.ptx --block 4294967296", "`--block` takes one to three whole numbers", ""},
+        {"run --report out.txt x", "`--report` takes a file whose name ends in `.json`", ""},
+        {"run --report out.sarif x", "`.sarif` reports are not supported yet", "`.json`"},
+        {"run --memory weak x", "`--memory weak` is not supported yet", ""},
+        {"run --schedule pct1-17 x", "`--schedule` is not supported yet", ""},
+        {"run --launch 1 x", "`--launch` is not supported yet", ""},
+        {"run --kernel k x", "`--kernel` on a program is not supported yet", "bare kernel"},
+        {"run --grid 2 x", "`--grid` does not apply to a program", "bare kernel"},
+        {"run -DX a.ptx", "`-D` applies only to a `.cu` target", ""},
+        {"run a.cu 100", "`100` is no option, and no source like `a.cu`", "follow `--`"},
+        {"run a.capsule", "capsules such as `a.capsule` are not supported yet", ""},
+        {"parse --checks none a.ptx", "`warpsim parse` does not take `--checks`", ""},
+        {"parse --allow-no-launches a.ptx", "`warpsim parse` does not take `--allow-no-launches`", ""},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct ws_options options;
+        struct ws_error error = {0};
+        CHECK(t, cases[i][0], ws_options_parse(&options, split(t, cases[i][0]), &error) != WS_OK);
+        CHECK_CONTAINS(t, cases[i][0], error.message, cases[i][1]);
+        CHECK_CONTAINS(t, cases[i][0], error.help, cases[i][2]);
+        ws_options_free(&options);
+    }
+}
+
+static void test_every_option_is_documented(struct test *t)
+{
+    const char *reference = read_test_file(t, WS_SOURCE_DIR "/docs/usage.md");
+    for (const struct ws_option *option = ws_option_table; option->name; option++)
+        CHECK(t, option->name, strstr(reference, ws_arena_printf(&t->arena, "`%s", option->name)) != NULL);
+}
+
+TEST_MAIN(TEST_CASE(test_who_gets_each_word), TEST_CASE(test_refusals),
+          TEST_CASE(test_every_option_is_documented))
