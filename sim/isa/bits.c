@@ -1,5 +1,6 @@
 /* Counting and finding bits, bit fields, and permutations of bits and bytes. */
 #include "sim/isa/form.h"
+#include "sim/isa/scalar_float.h"
 
 WS_UNARY(count_ones32, 32, uint32_t, __builtin_popcount(a))
 WS_UNARY(count_ones64, 32, uint64_t, __builtin_popcountll(a))
@@ -15,7 +16,16 @@ WS_INLINE uint32_t bit_length(uint64_t value)
     return value ? 64 - __builtin_clzll(value) : 0;
 }
 
-WS_UNARY(count_leading_zeros32, 32, uint32_t, 32 - bit_length(a))
+/* AVX2 cannot count zeros, but a float's exponent tells the same. Clearing the bit below the top one keeps
+ * the conversion from rounding up to the next power of two. */
+WS_INLINE uint32_t bit_length32(uint32_t value)
+{
+    uint32_t half = value >> 1;
+    int32_t exponent = (int32_t)(ws_f32_bits((float)(int32_t)(half & ~(half >> 1))) >> 23);
+    return WS_MAX(exponent - 125, (int32_t)(value & 1));
+}
+
+WS_UNARY(count_leading_zeros32, 32, uint32_t, 32 - bit_length32(a))
 WS_UNARY(count_leading_zeros64, 32, uint64_t, 64 - bit_length(a))
 
 WS_BIND(count_leading_zeros)
@@ -23,18 +33,28 @@ WS_BIND(count_leading_zeros)
     return ws_is_wide(insn->type) ? count_leading_zeros64 : count_leading_zeros32;
 }
 
-static uint64_t find_top_bit(struct ws_form form, struct ws_sources in)
+/* The mode of bfind says whether it has .shiftamt. */
+WS_INLINE uint32_t top_bit(uint32_t length, uint32_t bits, const struct ws_op *op)
 {
-    __int128 value = ws_integer_value(in.a, form.type);
-    uint32_t length = bit_length(value < 0 ? ~value : value);
-    return form.shiftamt && length ? ptx_type_bits(form.type) - length : length - 1;
+    uint32_t shift_amount = (bits - length) | -(uint32_t)(length == 0);
+    return op->mode ? shift_amount : length - 1;
 }
 
-WS_GENERAL(find_top_bit_any, find_top_bit)
+WS_UNARY(find_top_bit_u32, 32, uint32_t, top_bit(bit_length32(a), 32, op))
+WS_UNARY(find_top_bit_s32, 32, int32_t, top_bit(bit_length32(a ^ a >> 31), 32, op))
+WS_UNARY(find_top_bit_u64, 32, uint64_t, top_bit(bit_length(a), 64, op))
+WS_UNARY(find_top_bit_s64, 32, int64_t, top_bit(bit_length(a ^ a >> 63), 64, op))
 
 WS_BIND(find_top_bit)
 {
-    return ws_with_form(find_top_bit_any, insn, op);
+    static ws_handler *const by_type[PTX_TYPE_COUNT] = {
+        [PTX_U32] = find_top_bit_u32,
+        [PTX_U64] = find_top_bit_u64,
+        [PTX_S32] = find_top_bit_s32,
+        [PTX_S64] = find_top_bit_s64,
+    };
+    op->mode = ptx_has(insn, PTX_MOD_SHIFTAMT);
+    return by_type[insn->type];
 }
 
 static uint64_t find_nth_bit(struct ws_form form, struct ws_sources in)
@@ -123,37 +143,39 @@ WS_BIND(extract_field)
     return by_type[insn->type];
 }
 
+/* nvcc joins two words into one with `bfi.b64 d, high, low, 32, 32`. */
+WS_BINARY(insert_high_word, 64, uint64_t, a << 32 | (b & UINT32_MAX))
+
+static bool is_literal(const struct ptx_operand *operand, uint64_t value)
+{
+    return operand->kind == PTX_OPERAND_IMMEDIATE && operand->value == value;
+}
+
 WS_BIND(insert_field)
 {
+    if (ws_is_wide(insn->type) && is_literal(&insn->src[2], 32) && is_literal(&insn->src[3], 32))
+        return insert_high_word;
     return ws_is_wide(insn->type) ? insert_b64 : insert_b32;
 }
 
-static uint32_t clamp_or_wrap(struct ws_form form, uint32_t count)
-{
-    return form.clamp ? WS_MIN(count, 32) : count % 32;
-}
-
-static uint64_t extend_field(struct ws_form form, struct ws_sources in)
-{
-    return extract32(in.a, 0, clamp_or_wrap(form, in.b), form.type == PTX_S32);
-}
-
-static uint64_t field_mask(struct ws_form form, struct ws_sources in)
-{
-    return insert32(UINT32_MAX, 0, clamp_or_wrap(form, in.a), clamp_or_wrap(form, in.b));
-}
-
-WS_GENERAL(extend_field_any, extend_field)
-WS_GENERAL(field_mask_any, field_mask)
+WS_BINARY(extend_u32_clamp, 32, uint32_t, extract32(a, 0, b, false))
+WS_BINARY(extend_u32_wrap, 32, uint32_t, extract32(a, 0, b % 32, false))
+WS_BINARY(extend_s32_clamp, 32, uint32_t, extract32(a, 0, b, true))
+WS_BINARY(extend_s32_wrap, 32, uint32_t, extract32(a, 0, b % 32, true))
 
 WS_BIND(extend_field)
 {
-    return ws_with_form(extend_field_any, insn, op);
+    if (insn->type == PTX_S32)
+        return ptx_has(insn, PTX_MOD_CLAMP) ? extend_s32_clamp : extend_s32_wrap;
+    return ptx_has(insn, PTX_MOD_CLAMP) ? extend_u32_clamp : extend_u32_wrap;
 }
+
+WS_BINARY(field_mask_clamp, 32, uint32_t, insert32(UINT32_MAX, 0, WS_MIN(a, 32), WS_MIN(b, 32)))
+WS_BINARY(field_mask_wrap, 32, uint32_t, insert32(UINT32_MAX, 0, a % 32, b % 32))
 
 WS_BIND(field_mask)
 {
-    return ws_with_form(field_mask_any, insn, op);
+    return ptx_has(insn, PTX_MOD_CLAMP) ? field_mask_clamp : field_mask_wrap;
 }
 
 /* The low three bits of the selector number a byte. The fourth asks for copies of that byte's sign. */

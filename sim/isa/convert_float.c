@@ -91,8 +91,8 @@ WS_UNARY(saturate_f32, 32, float, ws_f32_bits(ws_saturate(a)))
 WS_UNARY(saturate_ftz, 32, float, ws_f32_bits(ws_saturate(ws_flush(a))))
 
 /* These are moves on the GPU, and leave even a NaN as it is. */
-WS_UNARY(copy_f32, 32, uint32_t, a)
-WS_UNARY(copy_f64, 64, uint64_t, a)
+WS_COPY(copy_f32, 32)
+WS_COPY(copy_f64, 64)
 WS_UNARY(f32_from_bf16, 32, uint32_t, a << 16)
 
 #define DEFINE_WHOLE(name, function)                                         \

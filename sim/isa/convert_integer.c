@@ -12,8 +12,8 @@ WS_INLINE int32_t signed_source(uint32_t lane, const struct ws_op *op)
     return (int32_t)(lane << op->mode) >> op->mode;
 }
 
-WS_UNARY(copy32, 32, uint32_t, a)
-WS_UNARY(copy64, 64, uint64_t, a)
+WS_COPY(copy32, 32)
+WS_COPY(copy64, 64)
 WS_UNARY(low_word, 32, uint64_t, a)
 WS_UNARY(widen_u32, 64, uint32_t, a)
 WS_UNARY(widen_s32, 64, int32_t, a)
@@ -144,26 +144,42 @@ WS_INLINE uint32_t s32_from_f64(double value)
     return (int32_t)(above < INT32_MAX ? above : INT32_MAX);
 }
 
+WS_INLINE uint64_t s64_from_f64(double value)
+{
+    double above = value > -0x1p63 ? value : -0x1p63;
+    return (int64_t)(above < 0x1.fffffffffffffp62 ? above : 0x1.fffffffffffffp62) |
+           (value >= 0x1p63 ? INT64_MAX : 0);
+}
+
 /* The handlers of a conversion, in the order of enum ws_rounding. `suffix` is that of C's functions. */
-#define DEFINE_ROUNDINGS(name, type, suffix)                                                          \
-    WS_UNARY(name##_nearest, 32, type, name(rint##suffix(a)))                                         \
-    WS_UNARY(name##_toward_zero, 32, type, name(a))                                                   \
-    WS_UNARY(name##_downward, 32, type, name(floor##suffix(a)))                                       \
-    WS_UNARY(name##_upward, 32, type, name(ceil##suffix(a)))                                          \
+#define DEFINE_ROUNDINGS(name, bits, type, convert, suffix)                                           \
+    WS_UNARY(name##_nearest, bits, type, convert(rint##suffix(a)))                                    \
+    WS_UNARY(name##_toward_zero, bits, type, convert(a))                                              \
+    WS_UNARY(name##_downward, bits, type, convert(floor##suffix(a)))                                  \
+    WS_UNARY(name##_upward, bits, type, convert(ceil##suffix(a)))                                     \
     static ws_handler *const name##_rounded[] = {name##_nearest, name##_toward_zero, name##_downward, \
                                                  name##_upward};
 
-DEFINE_ROUNDINGS(s32_from_f32, float, f)
-DEFINE_ROUNDINGS(u32_from_f32, float, f)
-DEFINE_ROUNDINGS(s32_from_f64, double, )
+DEFINE_ROUNDINGS(s32_from_f32, 32, float, s32_from_f32, f)
+DEFINE_ROUNDINGS(u32_from_f32, 32, float, u32_from_f32, f)
+DEFINE_ROUNDINGS(s32_from_f64, 32, double, s32_from_f64, )
+DEFINE_ROUNDINGS(s64_from_f32, 64, float, s64_from_f64, f)
+DEFINE_ROUNDINGS(s64_from_f64, 64, double, s64_from_f64, )
 
 WS_BIND(float_to_integer)
 {
+    static const struct {
+        enum ptx_type to, from;
+        ws_handler *const *by_rounding;
+    } rows[] = {
+        {PTX_S32, PTX_F32, s32_from_f32_rounded}, {PTX_U32, PTX_F32, u32_from_f32_rounded},
+        {PTX_S32, PTX_F64, s32_from_f64_rounded}, {PTX_S64, PTX_F32, s64_from_f32_rounded},
+        {PTX_S64, PTX_F64, s64_from_f64_rounded},
+    };
     struct ws_form form = ws_form_of(insn);
     bool flushing_matters = form.ftz && (form.rounding == WS_DOWNWARD || form.rounding == WS_UPWARD);
-    if (form.second_type == PTX_F32 && ptx_type_bits(form.type) == 32 && !flushing_matters)
-        return (form.type == PTX_S32 ? s32_from_f32_rounded : u32_from_f32_rounded)[form.rounding];
-    if (form.second_type == PTX_F64 && form.type == PTX_S32)
-        return s32_from_f64_rounded[form.rounding];
+    for (size_t i = 0; i < ARRAY_LEN(rows) && !flushing_matters; i++)
+        if (rows[i].to == form.type && rows[i].from == form.second_type)
+            return rows[i].by_rounding[form.rounding];
     return ws_with_form(to_integer_any, insn, op);
 }

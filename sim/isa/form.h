@@ -14,7 +14,6 @@ struct ws_form {
     unsigned rounding : 2;  /* enum ws_rounding */
     unsigned to_whole : 1;  /* The rounding is to a whole number, as in .rni. */
     unsigned ftz : 1, sat : 1, satfinite : 1, relu : 1, oob : 1, propagate_nan : 1, xorsign : 1;
-    unsigned hi : 1, wide : 1, clamp : 1, shiftamt : 1;
 };
 
 _Static_assert(PTX_TYPE_COUNT <= 32 && sizeof(struct ws_form) == sizeof(uint32_t), "a form fits in a mode");
@@ -54,10 +53,6 @@ static inline struct ws_form ws_form_of(const struct ptx_insn *insn)
         .oob = ptx_has(insn, PTX_MOD_OOB),
         .propagate_nan = ptx_has(insn, PTX_MOD_PROPAGATE_NAN),
         .xorsign = ptx_has(insn, PTX_MOD_XORSIGN),
-        .hi = ptx_has(insn, PTX_MOD_HI),
-        .wide = ptx_has(insn, PTX_MOD_WIDE),
-        .clamp = ptx_has(insn, PTX_MOD_CLAMP),
-        .shiftamt = ptx_has(insn, PTX_MOD_SHIFTAMT),
     };
 }
 

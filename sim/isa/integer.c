@@ -44,17 +44,22 @@ WS_BIND(absolute)
     return insn->type == PTX_S16 ? absolute16 : insn->type == PTX_S32 ? absolute32 : absolute64;
 }
 
-static uint64_t add_distance(struct ws_form form, struct ws_sources in)
-{
-    __int128 difference = ws_integer_value(in.a, form.type) - ws_integer_value(in.b, form.type);
-    return in.c + (difference < 0 ? -difference : difference);
-}
+#define DISTANCE(word, x, y) ((word)WS_MAX(x, y) - (word)WS_MIN(x, y))
 
-WS_GENERAL(add_distance_any, add_distance)
+WS_TERNARY(add_distance_u16, 32, uint32_t, c + DISTANCE(uint32_t, ws_u16(a), ws_u16(b)))
+WS_TERNARY(add_distance_s16, 32, uint32_t, c + DISTANCE(uint32_t, ws_s16(a), ws_s16(b)))
+WS_TERNARY(add_distance_u32, 32, uint32_t, c + DISTANCE(uint32_t, a, b))
+WS_TERNARY(add_distance_s32, 32, int32_t, c + DISTANCE(uint32_t, a, b))
+WS_TERNARY(add_distance_u64, 64, uint64_t, c + DISTANCE(uint64_t, a, b))
+WS_TERNARY(add_distance_s64, 64, int64_t, c + DISTANCE(uint64_t, a, b))
 
 WS_BIND(add_distance)
 {
-    return ws_with_form(add_distance_any, insn, op);
+    static ws_handler *const by_type[PTX_TYPE_COUNT] = {
+        [PTX_U16] = add_distance_u16, [PTX_U32] = add_distance_u32, [PTX_U64] = add_distance_u64,
+        [PTX_S16] = add_distance_s16, [PTX_S32] = add_distance_s32, [PTX_S64] = add_distance_s64,
+    };
+    return by_type[insn->type];
 }
 
 WS_INLINE int32_t relu(int32_t value)

@@ -32,6 +32,16 @@
     WS_LANEWISE(name, bits, ({ type a = WS_LANE(type, 1), b = WS_LANE(type, 2), c = WS_LANE(type, 3); expression; }))
 /* clang-format on */
 
+/* Copies argument 1. As a loop over lanes, gcc would make this a memcpy that takes twice as long. */
+#define WS_COPY(name, bits)                                                \
+    WS_HANDLER(name)                                                       \
+    {                                                                      \
+        uint##bits##_t copied[WS_WARP_SIZE];                               \
+        ws_copy_vectors(copied, WS_ARG(void, 1), sizeof copied);           \
+        ws_write##bits(WS_ARG(uint##bits##_t, 0), copied, exec->writable); \
+        return op + 1;                                                     \
+    }
+
 /* A 16-bit value, without the stray bits above it. */
 WS_INLINE uint32_t ws_u16(uint32_t lane)
 {
