@@ -1,5 +1,6 @@
 add_library(ws_cli STATIC
-    cache.c compile.c help.c nvcc.c option_table.c options.c parse.c program.c run.c spelling.c supervisor.c
+    cache.c compile.c explain.c help.c nvcc.c option_table.c options.c parse.c program.c report_files.c run.c
+    spelling.c supervisor.c
     bare/array.c bare/array_npy.c bare/array_text.c bare/buffers.c bare/element.c bare/host.c bare/kernel.c
     bare/layout.c bare/value.c)
 target_link_libraries(ws_cli PUBLIC ws_reports ws_cuda_inject)

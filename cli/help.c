@@ -19,12 +19,12 @@ void ws_write_help(struct ws_text *out)
     ws_text_printf(out, "warpsim runs CUDA programs on a CPU, and reports their races.\n\n");
     for (const struct ws_command_row *row = ws_command_table; row->name; row++) {
         if (row->summary)
-            ws_text_printf(out, "  warpsim %-5s %-28s %s\n", row->name, row->operands, row->summary);
+            ws_text_printf(out, "  warpsim %-7s %-26s %s\n", row->name, row->operands, row->summary);
     }
     ws_text_printf(out, "\nTARGET is an executable as nvcc built it, any command that starts such programs,\n"
                         "`.cu` sources, or a `.ptx` file. Options may follow a `.cu` or `.ptx` target; the\n"
                         "program's own arguments then follow `--`.\n");
-    write_options(out, "Options:", WS_FOR_ANY, WS_FOR_ANY);
+    write_options(out, "Options:", WS_FOR_ANY, WS_FOR_PROGRAM);
     write_options(out, "For a `.cu` target:", WS_FOR_CUDA, WS_FOR_CUDA);
     write_options(out, "For a bare kernel (a `.ptx` file, or a `.cu` file with no `main`):", WS_FOR_LAUNCH,
                   WS_FOR_KERNEL);

@@ -1,4 +1,5 @@
 /* The `warpsim` command. */
+#include "cli/explain.h"
 #include "cli/option_table.h"
 #include "cli/parse.h"
 #include "cli/run.h"
@@ -21,6 +22,8 @@ static int perform(const struct ws_options *options, struct ws_terminal *termina
         return ws_run(options, terminal);
     if (options->command == WS_COMMAND_PARSE)
         return ws_parse(options, terminal);
+    if (options->command == WS_COMMAND_EXPLAIN)
+        return ws_explain(options, terminal);
     return print_about(options->command);
 }
 

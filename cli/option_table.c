@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "cli/report_files.h"
 #include "cli/spelling.h"
 #include "sim/device.h"
 
@@ -127,12 +128,44 @@ static enum ws_status set_jobs(const struct ws_option_use *use)
 
 static enum ws_status add_report(const struct ws_option_use *use)
 {
-    if (ws_ends_with(use->value, ".json"))
+    if (ws_is_report_name(use->value))
         return append(&use->options->reports, use->value);
-    if (!ws_ends_with(use->value, ".sarif") && !ws_ends_with(use->value, ".html"))
-        return refuse(use, "a file whose name ends in `.json`");
-    ws_fail(use->error, WS_UNSUPPORTED, "`%s` reports are not supported yet", strrchr(use->value, '.'));
-    return ws_error_help(use->error, "ask for a `.json` report");
+    if (!ws_ends_with(use->value, ".html"))
+        return refuse(use, "a file whose name ends in `.json` or `.sarif`");
+    ws_fail(use->error, WS_UNSUPPORTED, "`.html` reports are not supported yet");
+    return ws_error_help(use->error, "ask for a `.json` or `.sarif` report");
+}
+
+static enum ws_status add_suppressions(const struct ws_option_use *use)
+{
+    return append(&use->options->suppressions, use->value);
+}
+
+static enum ws_status set_new_suppressions(const struct ws_option_use *use)
+{
+    use->options->new_suppressions = use->value;
+    return WS_OK;
+}
+
+static enum ws_status add_converged_line(const struct ws_option_use *use)
+{
+    const char *file = use->value + (ws_starts_with(use->value, "./") ? strlen("./") : 0),
+               *colon = strrchr(file, ':');
+    uint64_t line = 0;
+    const char *end = colon && colon != file ? read_count(colon + 1, UINT32_MAX, &line) : NULL;
+    if (!end || *end || !line)
+        return refuse(use, "FILE:LINE, such as `scan.cu:42`");
+    WS_VEC_PUSH(&use->options->settings.converged_lines,
+                (struct ws_source_line){ws_arena_strndup(&use->options->arena, file, colon - file), line});
+    return WS_OK;
+}
+
+static enum ws_status add_launch(const struct ws_option_use *use)
+{
+    uint64_t number;
+    enum ws_status status = whole_number(use, 0, INT64_MAX, &number);
+    WS_VEC_PUSH(&use->options->settings.launches, number);
+    return status;
 }
 
 static enum ws_status set_fail_on(const struct ws_option_use *use)
@@ -178,8 +211,9 @@ static enum ws_status add_instance(const struct ws_option_use *use)
     return append(&use->options->kernel.instances, use->value);
 }
 
-static enum ws_status set_kernel(const struct ws_option_use *use)
+static enum ws_status add_kernel(const struct ws_option_use *use)
 {
+    WS_VEC_PUSH(&use->options->settings.kernels, use->value);
     use->options->kernel.name = use->value;
     return WS_OK;
 }
@@ -243,7 +277,13 @@ const struct ws_option ws_option_table[] = {
     {"--reconvergence", "its|stack", WS_FOR_ANY, set_reconvergence, "Volta and later (default), or earlier"},
     {"--memory", "coherent", WS_FOR_ANY, set_memory, "the memory model"},
     {"--device", "NAME", WS_FOR_ANY, set_device, "the simulated GPU (default h100)"},
-    {"--report", "FILE.json", WS_FOR_ANY, add_report, "also write the findings; may be repeated"},
+    {"--kernel", "GLOB", WS_FOR_ANY, add_kernel, "check, or launch, only this kernel"},
+    {"--launch", "N", WS_FOR_PROGRAM, add_launch, "check only this launch of a program (from 0)"},
+    {"--expect-converged", "FILE:LINE", WS_FOR_ANY, add_converged_line, "report a warp that is split there"},
+    {"--report", "FILE", WS_FOR_ANY, add_report, "also write the findings, as .json or .sarif"},
+    {"--suppressions", "FILE", WS_FOR_ANY, add_suppressions, "leave out the findings listed there"},
+    {"--write-suppressions", "FILE", WS_FOR_ANY, set_new_suppressions,
+     "add this run's findings to that list"},
     {"--fail-on", "error|warning", WS_FOR_ANY, set_fail_on, "what gives status 66 (default error)"},
     {"--allow-no-launches", NULL, WS_FOR_ANY, allow_no_launches, "pass a run that launched no kernel"},
     {"--jobs", "N", WS_FOR_ANY, set_jobs, "the most host threads; one is used"},
@@ -258,7 +298,6 @@ const struct ws_option ws_option_table[] = {
     {"--nvcc-flag", "FLAG", WS_FOR_CUDA, add_nvcc_flag, "give nvcc one more word"},
     {"--instantiate", "'NAME<...>'", WS_FOR_CUDA, add_instance, "launch this instance of a kernel template"},
 
-    {"--kernel", "NAME", WS_FOR_KERNEL, set_kernel, "plain, mangled or a glob; if there are several"},
     {"--grid", "X[,Y[,Z]]", WS_FOR_LAUNCH, set_grid, "blocks (default 1)"},
     {"--block", "X[,Y[,Z]]", WS_FOR_LAUNCH, set_block, "threads in a block"},
     {"--shared-bytes", "N", WS_FOR_LAUNCH, set_shared_bytes, "dynamic shared memory"},
@@ -271,15 +310,12 @@ const struct ws_option ws_option_table[] = {
 
     {.name = "--blocks"},
     {.name = "--ex"},
-    {.name = "--expect-converged"},
-    {.name = "--launch"},
     {.name = "--launches-per-shape"},
     {.name = "--on"},
     {.name = "--schedule"},
     {.name = "--scheduler"},
     {.name = "--schedules"},
     {.name = "--stop-after"},
-    {.name = "--suppressions"},
     {.name = "--time"},
     {.name = "-o"},
     {0},
@@ -288,10 +324,10 @@ const struct ws_option ws_option_table[] = {
 const struct ws_command_row ws_command_table[] = {
     {"run", WS_COMMAND_RUN, "[options] TARGET [ARGS...]", "run once with every check on"},
     {"parse", WS_COMMAND_PARSE, "FILE...", "check PTX, and list its kernels"},
+    {"explain", WS_COMMAND_EXPLAIN, "[KIND...]", "show a small wrong kernel and its repair"},
     {.name = "capture"},
     {.name = "compare"},
     {.name = "debug"},
-    {.name = "explain"},
     {.name = "fuzz"},
     {.name = "profile"},
     {0},

@@ -5,6 +5,7 @@
 
 struct parser {
     struct ws_options *options;
+    const char *command;
     const char *const *next;
     struct ws_error *error;
 };
@@ -56,9 +57,12 @@ static enum ws_status unknown_option(struct parser *parser, const char *word)
     return suggest(parser->error, &guess);
 }
 
-static bool applies_to_parse(const struct ws_option *option)
+static bool applies_to(const struct ws_option *option, enum ws_command command)
 {
-    return strcmp(option->name, "--device") == 0 || strcmp(option->name, "--help") == 0;
+    if (command == WS_COMMAND_PARSE && strcmp(option->name, "--device") == 0)
+        return true;
+    return (command != WS_COMMAND_PARSE && command != WS_COMMAND_EXPLAIN) ||
+           strcmp(option->name, "--help") == 0;
 }
 
 static enum ws_status parse_option(struct parser *parser, const char *word)
@@ -77,8 +81,9 @@ static enum ws_status parse_option(struct parser *parser, const char *word)
         return ws_fail(parser->error, WS_BAD_INPUT, "`%s` needs a value: %s", option->name,
                        option->value_name);
 
-    if (parser->options->command == WS_COMMAND_PARSE && !applies_to_parse(option))
-        return ws_fail(parser->error, WS_BAD_INPUT, "`warpsim parse` does not take `%s`", option->name);
+    if (!applies_to(option, parser->options->command))
+        return ws_fail(parser->error, WS_BAD_INPUT, "`warpsim %s` does not take `%s`", parser->command,
+                       option->name);
     if (!parser->options->first_given[option->scope])
         parser->options->first_given[option->scope] = option->name;
     return option->apply(&(struct ws_option_use){parser->options, option, value, parser->error});
@@ -152,6 +157,21 @@ enum ws_status ws_options_refuse_for_program(const struct ws_options *options, s
     return ws_error_help(error, "it applies to a bare kernel: a `.ptx` file, or a `.cu` file with no `main`");
 }
 
+enum ws_status ws_options_refuse_for_kernel(const struct ws_options *options, struct ws_error *error)
+{
+    const char *program_option = options->first_given[WS_FOR_PROGRAM];
+    if (options->arguments.count) {
+        ws_fail(error, WS_BAD_INPUT, "a bare kernel has no program to take `%s`",
+                options->arguments.items[0]);
+        return ws_error_help(error, "give options before `--`, and the kernel's arguments with `--arg`");
+    }
+    if (!program_option && options->settings.kernels.count < 2)
+        return WS_OK;
+    ws_fail(error, WS_BAD_INPUT, "%s`%s` applies only to a program", program_option ? "" : "a second ",
+            program_option ? program_option : "--kernel");
+    return ws_error_help(error, "a bare kernel is launched once");
+}
+
 static enum ws_status check_target(const struct ws_options *options, struct ws_error *error)
 {
     const char *target = options->files.items[0], *cuda_option = options->first_given[WS_FOR_CUDA];
@@ -164,7 +184,7 @@ static enum ws_status check_target(const struct ws_options *options, struct ws_e
 
 static bool has_work(const struct ws_options *options)
 {
-    return options->command == WS_COMMAND_RUN || options->command == WS_COMMAND_PARSE;
+    return options->command != WS_COMMAND_HELP && options->command != WS_COMMAND_VERSION;
 }
 
 static enum ws_status parse_words(struct parser *parser)
@@ -191,27 +211,32 @@ enum ws_status ws_options_parse(struct ws_options *options, const char *const *w
         ws_fail(error, WS_BAD_INPUT, "no command was given");
         return ws_error_help(error, "try `warpsim run ./app`, or see `warpsim --help`");
     }
-    struct parser parser = {options, words + 1, error};
+    struct parser parser = {options, words[0], words + 1, error};
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "--version") == 0)
         return parse_option(&parser, words[0]);
     if (strcmp(words[0], "help") == 0)
         return WS_OK;
     if (parse_command(&parser, words[0]) != WS_OK || parse_words(&parser) != WS_OK)
         return error->status;
-    if (has_work(options) && !options->files.count) {
+    if (has_work(options) && options->command != WS_COMMAND_EXPLAIN && !options->files.count) {
         ws_fail(error, WS_BAD_INPUT, "`warpsim %s` needs something to %s", words[0], words[0]);
         return ws_error_help(error, "name an executable or a `.ptx` file, or see `warpsim --help`");
     }
+    if (options->settings.converged_lines.count) /* Whatever `--checks` says. */
+        options->settings.checks |= WS_KIND_BIT(WS_KIND_NOT_CONVERGED);
     return options->command == WS_COMMAND_RUN ? check_target(options, error) : WS_OK;
 }
 
 void ws_options_free(struct ws_options *options)
 {
     struct ws_kernel_options *kernel = &options->kernel;
-    ws_words *lists[] = {&options->reports,    &options->files,    &options->arguments,
-                         &options->nvcc_flags, &kernel->instances, &kernel->symbols,
-                         &kernel->arguments,   &kernel->prints,    &kernel->saves};
+    ws_words *lists[] = {&options->reports,  &options->files,       &options->arguments, &options->nvcc_flags,
+                         &kernel->instances, &kernel->symbols,      &kernel->arguments,  &kernel->prints,
+                         &kernel->saves,     &options->suppressions};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         WS_VEC_FREE(lists[i]);
+    WS_VEC_FREE(&options->settings.kernels);
+    WS_VEC_FREE(&options->settings.launches);
+    WS_VEC_FREE(&options->settings.converged_lines);
     ws_arena_free(&options->arena);
 }

@@ -6,12 +6,13 @@
 
 typedef WS_VEC(const char *) ws_words;
 
-enum ws_command { WS_COMMAND_HELP, WS_COMMAND_VERSION, WS_COMMAND_RUN, WS_COMMAND_PARSE };
+enum ws_command { WS_COMMAND_HELP, WS_COMMAND_VERSION, WS_COMMAND_RUN, WS_COMMAND_PARSE, WS_COMMAND_EXPLAIN };
 enum ws_target { WS_TARGET_NONE, WS_TARGET_PROGRAM, WS_TARGET_CUDA, WS_TARGET_PTX };
 
 /* Which targets an option applies to. */
 enum ws_option_scope {
     WS_FOR_ANY,
+    WS_FOR_PROGRAM,
     WS_FOR_CUDA,
     WS_FOR_LAUNCH, /* Describes a bare kernel's launch, so a `.cu` target is taken as one. */
     WS_FOR_KERNEL, /* Needs a bare kernel, but does not ask for one. */
@@ -32,12 +33,13 @@ struct ws_kernel_options {
 struct ws_options {
     enum ws_command command;
     struct ws_settings settings;
-    ws_words reports;
+    ws_words reports, suppressions;
+    const char *new_suppressions; /* The file to add to, or NULL. */
     enum ws_severity fail_on;
     bool allow_no_launches;
 
     enum ws_target target;
-    ws_words files;     /* The sources, the PTX, or the program alone. */
+    ws_words files;     /* The sources, the PTX, the program alone, or the topics to explain. */
     ws_words arguments; /* The program's own. */
     ws_words nvcc_flags;
     struct ws_kernel_options kernel;
@@ -51,6 +53,9 @@ enum ws_status ws_options_parse(struct ws_options *options, const char *const *w
 
 /* Fails if an option was given that only a bare kernel takes. */
 enum ws_status ws_options_refuse_for_program(const struct ws_options *options, struct ws_error *error);
+
+/* And the other way round. */
+enum ws_status ws_options_refuse_for_kernel(const struct ws_options *options, struct ws_error *error);
 
 void ws_options_free(struct ws_options *options);
 

@@ -1,15 +1,16 @@
 #include "cli/run.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
 #include "cli/bare/host.h"
 #include "cli/compile.h"
 #include "cli/program.h"
+#include "cli/report_files.h"
 #include "cli/supervisor.h"
-#include "tools/json_report.h"
+#include "tools/names.h"
 #include "tools/text_report.h"
+
+enum { LONGEST_KERNEL_LIST = 300 }; /* So that it fits an error's help. */
 
 struct run {
     const struct ws_options *options;
@@ -22,35 +23,6 @@ struct run {
     ws_words ptx_files;
 };
 
-/* A pipe can take only one report: the last. */
-static bool can_be_rewritten(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) != 0 || S_ISREG(info.st_mode) || S_ISDIR(info.st_mode);
-}
-
-/* Tries every file, and fails with the last that could not be written. */
-static enum ws_status write_reports(struct run *run, bool is_final, struct ws_error *error)
-{
-    if (!run->options->reports.count)
-        return WS_OK;
-    struct ws_text json = {0};
-    const char *reason = run->results.partial_reason;
-    if (!is_final && !reason)
-        run->results.partial_reason = "the run had not ended";
-    ws_report_json(&run->results, &json);
-    run->results.partial_reason = reason;
-
-    enum ws_status status = WS_OK;
-    WS_VEC_EACH (path, &run->options->reports) {
-        if ((is_final || can_be_rewritten(*path)) &&
-            ws_write_file(*path, json.chars, json.length, error) != WS_OK)
-            status = error->status;
-    }
-    ws_text_free(&json);
-    return status;
-}
-
 static void fail(struct run *run, const struct ws_error *error)
 {
     if (ws_results_add_error(&run->results, error))
@@ -59,8 +31,9 @@ static void fail(struct run *run, const struct ws_error *error)
 
 static void checkpoint(void *context)
 {
+    struct run *run = context;
     struct ws_error left_to_the_final_report;
-    write_reports(context, false, &left_to_the_final_report);
+    ws_write_reports(run->options, &run->results, false, &left_to_the_final_report);
 }
 
 static int start(void *context)
@@ -107,10 +80,7 @@ static enum ws_status prepare_target(struct run *run, struct ws_error *error)
         return WS_OK;
     /* A bare kernel has no host code to hear that its launch was refused. */
     run->results.settings.always_reported = WS_KIND_BIT(WS_KIND_API_ERROR);
-    if (!options->arguments.count)
-        return WS_OK;
-    ws_fail(error, WS_BAD_INPUT, "a bare kernel has no program to take `%s`", options->arguments.items[0]);
-    return ws_error_help(error, "give options before `--`, and the kernel's arguments with `--arg`");
+    return ws_options_refuse_for_kernel(options, error);
 }
 
 static void refuse_empty_run(struct run *run)
@@ -123,27 +93,76 @@ static void refuse_empty_run(struct run *run)
     fail(run, &error);
 }
 
-static bool has_failing_finding(const struct run *run)
+static const char *list_kernels(struct run *run)
 {
-    for (unsigned severity = run->options->fail_on; severity < WS_SEVERITY_COUNT; severity++) {
-        if (ws_results_finding_count(&run->results, severity))
-            return true;
+    struct ws_map listed = {0};
+    const char *list = "";
+    WS_VEC_EACH (process, &run->results.processes) {
+        for (size_t i = 0; i < process->launches.count && !ws_ends_with(list, "..."); i++) {
+            const char *kernel = process->launches.items[i].note.kernel;
+            if ((*ws_map_at_name(&listed, kernel))++)
+                continue;
+            const char *name =
+                ws_arena_printf(&run->arena, "`%s`", ws_name_parts(&run->arena, kernel).qualified);
+            if (!strstr(list, name))
+                list = ws_arena_printf(&run->arena, "%s%s%s", list, *list ? ", " : "",
+                                       strlen(list) < LONGEST_KERNEL_LIST ? name : "...");
+        }
     }
-    return false;
+    ws_map_free(&listed);
+    return list;
+}
+
+static void refuse_empty_selection(struct run *run, size_t launches)
+{
+    const struct ws_settings *settings = &run->options->settings;
+    struct ws_error error;
+    ws_fail(&error, WS_BAD_INPUT, "no launch matches %s, so nothing was checked",
+            !settings->launches.count ? "`--kernel`"
+            : settings->kernels.count ? "both `--kernel` and `--launch`"
+                                      : "`--launch`");
+    ws_error_help(&error, "the program made %zu, numbered from 0 in each process, of %s", launches,
+                  list_kernels(run));
+    fail(run, &error);
+}
+
+static size_t count_findings(const struct ws_totals *totals, enum ws_severity mildest)
+{
+    size_t count = 0;
+    for (unsigned severity = mildest; severity < WS_SEVERITY_COUNT; severity++)
+        count += totals->findings[severity];
+    return count;
+}
+
+/* So that CI cannot pass having checked nothing. */
+static void require_a_checked_launch(struct run *run)
+{
+    struct ws_totals totals = ws_results_totals(&run->results);
+    if (run->options->allow_no_launches || run->results.errors.count || totals.checked_launches)
+        return;
+    if (totals.unchecked_launches)
+        refuse_empty_selection(run, totals.unchecked_launches);
+    else if (!count_findings(&totals, WS_SEVERITY_WARNING))
+        refuse_empty_run(run);
 }
 
 static int finish(struct run *run, bool has_started, int programs_status)
 {
     struct ws_error error;
-    int status = has_failing_finding(run)    ? WS_EXIT_FINDINGS
-                 : run->results.errors.count ? WS_EXIT_CANNOT_RUN
-                                             : programs_status;
-    if (write_reports(run, true, &error) != WS_OK) {
+    struct ws_totals totals = ws_results_totals(&run->results);
+    int status = count_findings(&totals, run->options->fail_on) ? WS_EXIT_FINDINGS
+                 : run->results.errors.count                    ? WS_EXIT_CANNOT_RUN
+                                                                : programs_status;
+    if (has_started && ws_write_suppressions(run->options, &run->results, run->terminal, &error) != WS_OK) {
+        fail(run, &error);
+        status = WS_EXIT_CANNOT_RUN;
+    }
+    if (ws_write_reports(run->options, &run->results, true, &error) != WS_OK) {
         fail(run, &error);
         status = WS_EXIT_CANNOT_RUN;
     }
     bool failed_at_once =
-        run->results.errors.count && !ws_results_launch_count(&run->results) && !run->results.findings.count;
+        run->results.errors.count && !totals.checked_launches && !run->results.findings.count;
     if (has_started && !failed_at_once)
         ws_report_summary(run->terminal, &run->results);
     ws_results_free(&run->results);
@@ -159,13 +178,14 @@ int ws_run(const struct ws_options *options, struct ws_terminal *terminal)
     struct ws_error error;
     int status = 0;
     /* Writing the reports first shows that they can be written, before any time is spent. */
-    bool has_started = write_reports(&run, false, &error) == WS_OK && prepare_target(&run, &error) == WS_OK &&
+    bool has_started = ws_write_reports(options, &run.results, false, &error) == WS_OK &&
+                       ws_read_suppressions(options, &run.results, &error) == WS_OK &&
+                       prepare_target(&run, &error) == WS_OK &&
                        ws_supervise(&job, &run.results, terminal, &status, &error) == WS_OK;
     if (!has_started)
         fail(&run, &error);
-    else if (status == 0 && !options->allow_no_launches && !run.results.errors.count &&
-             !run.results.findings.count && !ws_results_launch_count(&run.results))
-        refuse_empty_run(&run);
+    else if (status == 0)
+        require_a_checked_launch(&run);
     return finish(&run, has_started, status);
 }
 

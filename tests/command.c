@@ -86,6 +86,17 @@ const char *read_test_file(struct test *t, const char *path)
     return keep_text(t, &text);
 }
 
+int64_t line_holding(struct test *t, const char *path, const char *text)
+{
+    const char *source = read_test_file(t, path), *found = strstr(source, text);
+    int64_t line = 1;
+    if (!CHECK(t, text, found != NULL))
+        return 0;
+    for (; source < found; source++)
+        line += *source == '\n';
+    return line;
+}
+
 /* Like pipe(), but the writing end is a terminal that passes newlines unchanged. */
 static int open_terminal(int ends[2])
 {
@@ -202,6 +213,15 @@ static struct outcome run_and_free_words(struct test *t, struct command command,
     return outcome;
 }
 
+void read_report(struct test *t, struct outcome *outcome, const char *path)
+{
+    if (access(path, F_OK) != 0)
+        return;
+    outcome->report_text = read_test_file(t, path);
+    outcome->report = json_loads(outcome->report_text, 0, NULL);
+    CHECK(t, "the report is JSON", json_array_append_new(scratch.reports, outcome->report) == 0);
+}
+
 struct outcome run_warpsim(struct test *t, struct command command)
 {
     const char *report = ws_arena_printf(&t->arena, "%s/report.json", temporary_folder(t));
@@ -210,11 +230,7 @@ struct outcome run_warpsim(struct test *t, struct command command)
     add_words(&words, is_run ? WORDS(WARPSIM_PATH, "run", "--report", report) : WORDS(WARPSIM_PATH));
     add_words(&words, command.words + is_run);
     struct outcome outcome = run_and_free_words(t, command, &words);
-    if (access(report, F_OK) == 0) {
-        outcome.report_text = read_test_file(t, report);
-        outcome.report = json_loads(outcome.report_text, 0, NULL);
-        CHECK(t, "the report is JSON", json_array_append_new(scratch.reports, outcome.report) == 0);
-    }
+    read_report(t, &outcome, report);
     return outcome;
 }
 

@@ -41,6 +41,9 @@ struct outcome run_warpsim(struct test *t, struct command command);
 /* WARPSIM(t, "run", "--checks", "none", program) */
 #define WARPSIM(t, ...) run_warpsim(t, (struct command){.words = WORDS(__VA_ARGS__)})
 
+/* Makes this file the outcome's report, if it is there. */
+void read_report(struct test *t, struct outcome *outcome, const char *path);
+
 /* Follows a path such as "findings.0.sites.1.line" into the report. NULL, or -1, if nothing is there. */
 json_t *report_at(const struct outcome *outcome, const char *path);
 const char *report_string(const struct outcome *outcome, const char *path);
@@ -59,6 +62,9 @@ const char *temporary_folder(struct test *t);
 const char *write_test_file(struct test *t, const char *folder, const char *name, const char *text);
 /* An unreadable file fails the case, and reads as empty. */
 const char *read_test_file(struct test *t, const char *path);
+
+/* The number of the first line of a file that holds the text. Fails the case if none does. */
+int64_t line_holding(struct test *t, const char *path, const char *text);
 
 /* Runs `nvcc -w -std=c++17 -lineinfo SOURCE FLAGS... -o OUTPUT` in the root of the repository and returns
  * OUTPUT, which is cached in the build folder by the flags, the files that they name, the source and the

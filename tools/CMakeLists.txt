@@ -1,9 +1,18 @@
 # What runs inside the program's process. It needs no library beyond the rooms before it.
-add_library(ws_tools STATIC channel.c host_stack.c interrupt.c message.c session.c uplink.c)
+add_library(ws_tools STATIC
+    channel.c host_stack.c interrupt.c leaks.c message.c names.c selection.c session.c uplink.c)
 target_link_libraries(ws_tools PUBLIC ws_check ws_sim ws_frontend ws_base)
 
 # What runs in the command: collecting the results, and the reports.
 pkg_check_modules(REPORTS REQUIRED IMPORTED_TARGET jansson libdw)
-add_library(ws_reports STATIC collector.c json_report.c names.c results.c sources.c symbols.c terminal.c
-                              text_report.c)
+add_library(ws_reports STATIC
+    collector.c explanations.c json.c json_report.c remarks.c repository.c results.c sarif_report.c sources.c
+    suppression_file.c suppressions.c symbols.c terminal.c text_report.c)
 target_link_libraries(ws_reports PUBLIC ws_tools PRIVATE PkgConfig::REPORTS)
+
+# The explanations become the initialiser of an array.
+file(READ explanations.txt explanations HEX)
+string(REGEX REPLACE "(..)" "0x\\1," explanations "${explanations}")
+file(CONFIGURE OUTPUT explanations.inc CONTENT "${explanations}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS explanations.txt)
+target_include_directories(ws_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -40,7 +40,7 @@ static void show_findings(struct ws_collector *collector, size_t process, bool e
 {
     struct ws_results *results = collector->results;
     WS_VEC_EACH (record, &results->findings) {
-        if (record->is_shown || record->process != process)
+        if (record->is_shown || record->is_suppressed || record->process != process)
             continue;
         if (early || !ws_running_launch(&results->processes.items[process], record->finding.launch))
             ws_report_finding(collector->terminal, results, record);
@@ -123,6 +123,12 @@ static bool handle(struct ws_collector *collector, struct ws_connection *connect
         ws_results_add_whereabouts(results, process, &message->found);
         show_findings(collector, process, true);
         ws_report_whereabouts(collector->terminal, results, process);
+        return true;
+    case WS_MESSAGE_LINE_MET:
+        ws_map_at(&results->met_lines, message->line_index);
+        return true;
+    case WS_MESSAGE_LEAK:
+        ws_results_add_leak(results, process, &message->leak);
         return true;
     case WS_MESSAGE_REMARK:
         ws_say(collector->terminal, WS_PLAIN, "warpsim: note: %s\n", message->text);

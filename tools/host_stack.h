@@ -1,10 +1,29 @@
-/* Where the host made a call, captured in the program's process for the command to look up. */
+/* Where the host made its calls: kept in the program's process, for the command to look up.
+ *
+ * A report may name a call long after it returned, so its stack is recorded as it is made. The rooms before
+ * this one copy a `struct ws_host_call` freely, and it has no room for a stack. So each distinct stack gets
+ * its own copy of the call's name, whose address finds the stack again. A zeroed struct is ready for use. */
 #ifndef WS_TOOLS_HOST_STACK_H
 #define WS_TOOLS_HOST_STACK_H
 
 #include "tools/message.h"
 
-/* Starts at the return address. If that call is still going on in this thread, its callers follow. */
-struct ws_host_stack ws_host_stack_capture(uintptr_t return_address, struct ws_arena *arena);
+/* Innermost first. Unused ones are 0. */
+struct ws_return_addresses {
+    uintptr_t items[WS_MAX_HOST_FRAMES];
+};
+
+struct ws_host_calls {
+    struct ws_arena arena;
+    struct ws_map names;  /* By a hash of the name and the stack. */
+    struct ws_map stacks; /* By the address of a name. */
+};
+
+struct ws_host_call ws_host_calls_add(struct ws_host_calls *calls, const char *name,
+                                      const struct ws_return_addresses *stack);
+
+/* Of a call that was not added, this gives the return address alone. */
+struct ws_host_stack ws_host_calls_stack(const struct ws_host_calls *calls, struct ws_host_call call,
+                                         struct ws_arena *arena);
 
 #endif

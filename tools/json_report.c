@@ -2,23 +2,10 @@
  * launches would take more memory than the run. */
 #include "tools/json_report.h"
 
-#include <jansson.h>
-
-#include "tools/terminal.h"
+#include "tools/json.h"
+#include "tools/remarks.h"
 
 enum { REPORT_VERSION = 1 };
-
-/* JSON takes only valid UTF-8, which paths and sources need not be. */
-static json_t *text(const char *chars)
-{
-    if (!chars)
-        return json_null();
-    struct ws_text harmless = {0};
-    ws_append_harmless(&harmless, chars);
-    json_t *string = json_string(ws_text_chars(&harmless));
-    ws_text_free(&harmless);
-    return string;
-}
 
 static json_t *position(uint32_t from_one)
 {
@@ -43,10 +30,10 @@ static void put(json_t *object, const char *name, json_t *value)
 static json_t *frame_json(struct ws_source_frame frame)
 {
     json_t *object = json_object();
-    put(object, "file", text(frame.file));
+    put(object, "file", ws_json_text(frame.file));
     put(object, "line", position(frame.line));
     put(object, "column", position(frame.column));
-    put(object, "function", text(frame.function));
+    put(object, "function", ws_json_text(frame.function));
     return object;
 }
 
@@ -54,17 +41,17 @@ static json_t *site_json(struct ws_sources *sources, const struct ws_site *site)
 {
     struct ws_source_frame frame = ws_site_user_frame(site);
     json_t *object = frame_json(frame), *stack = json_array();
-    put(object, "what", text(site->what));
-    put(object, "source", text(ws_source_line(sources, frame.file, frame.line)));
+    put(object, "what", ws_json_text(site->what));
+    put(object, "source", ws_json_text(ws_source_line(sources, frame.file, frame.line)));
     if (site->ptx_file) {
-        put(object, "ptx_file", text(site->ptx_file));
+        put(object, "ptx_file", ws_json_text(site->ptx_file));
         put(object, "ptx_line", position(site->ptx_line));
-        put(object, "ptx", text(site->ptx_text));
+        put(object, "ptx", ws_json_text(site->ptx_text));
         put(object, "launch", launch_number(site->launch));
         put(object, "block", dimensions(site->block));
         put(object, "thread", dimensions(site->thread));
     } else {
-        put(object, "call", text(site->host_call.name));
+        put(object, "call", ws_json_text(site->host_call.name));
     }
     for (uint32_t i = 0; i < site->frame_count; i++)
         json_array_append_new(stack, frame_json(site->frames[i]));
@@ -79,30 +66,31 @@ static json_t *finding_json(struct ws_results *results, const struct ws_finding_
     for (uint32_t i = 0; i < finding->site_count; i++)
         json_array_append_new(sites, site_json(&results->sources, &finding->sites[i]));
     for (size_t i = 0; i < WS_MAX_NOTES && finding->notes[i]; i++)
-        json_array_append_new(notes, text(finding->notes[i]));
-    put(object, "kind", text(ws_kind_names[finding->kind]));
-    put(object, "severity", text(ws_severity_names[finding->severity]));
-    put(object, "cause", text(finding->cause));
-    put(object, "message", text(finding->message));
-    put(object, "kernel", text(finding->kernel));
+        json_array_append_new(notes, ws_json_text(finding->notes[i]));
+    put(object, "kind", ws_json_text(ws_kind_names[finding->kind]));
+    put(object, "severity", ws_json_text(ws_severity_names[finding->severity]));
+    put(object, "cause", ws_json_text(finding->cause));
+    put(object, "message", ws_json_text(finding->message));
+    put(object, "kernel", ws_json_text(finding->kernel));
     put(object, "process", json_integer((json_int_t)record->process));
     put(object, "launch", launch_number(finding->launch));
     put(object, "count", json_integer((json_int_t)finding->count));
     put(object, "schedule", json_null()); /* A plain run needs no token to repeat it. */
     put(object, "sites", sites);
     put(object, "notes", notes);
-    put(object, "help", text(finding->help));
+    put(object, "help", ws_json_text(finding->help));
     return object;
 }
 
 static json_t *launch_json(const struct ws_launch_record *launch, size_t process)
 {
     json_t *object = json_object();
-    put(object, "kernel", text(launch->note.kernel));
+    put(object, "kernel", ws_json_text(launch->note.kernel));
     put(object, "process", json_integer((json_int_t)process));
     put(object, "launch", launch_number((int64_t)launch->note.number));
     put(object, "grid", dimensions(launch->note.grid));
     put(object, "block", dimensions(launch->note.block));
+    put(object, "checked", json_boolean(!launch->note.is_unchecked));
     put(object, "ended", json_boolean(launch->has_ended));
     put(object, "warp_instructions", json_integer((json_int_t)launch->note.warp_instructions));
     put(object, "thread_instructions", json_integer((json_int_t)launch->note.thread_instructions));
@@ -114,38 +102,44 @@ static json_t *process_json(struct ws_sources *sources, const struct ws_process_
     json_t *object = json_object(), *places = json_array();
     for (uint32_t i = 0; i < process->whereabouts_count; i++)
         json_array_append_new(places, site_json(sources, &process->whereabouts[i]));
-    put(object, "program", text(process->program));
+    put(object, "program", ws_json_text(process->program));
     put(object, "whereabouts", places);
+    return object;
+}
+
+static json_t *leak_json(struct ws_sources *sources, const struct ws_leak_record *leak)
+{
+    json_t *object = json_object();
+    put(object, "bytes", json_integer((json_int_t)leak->bytes));
+    put(object, "allocations", json_integer((json_int_t)leak->allocations));
+    put(object, "site", site_json(sources, &leak->site));
+    return object;
+}
+
+static json_t *remark_json(const struct ws_remark *remark)
+{
+    json_t *object = json_object();
+    put(object, "severity", ws_json_text(ws_severity_names[remark->severity]));
+    put(object, "message", ws_json_text(remark->message));
+    put(object, "help", ws_json_text(remark->help));
     return object;
 }
 
 static json_t *error_json(const struct ws_error *error)
 {
     json_t *object = json_object();
-    put(object, "message", text(error->message));
-    put(object, "help", text(error->help[0] ? error->help : NULL));
-    put(object, "file", text(error->file[0] ? error->file : NULL));
+    put(object, "message", ws_json_text(error->message));
+    put(object, "help", ws_json_text(error->help[0] ? error->help : NULL));
+    put(object, "file", ws_json_text(error->file[0] ? error->file : NULL));
     put(object, "line", position(error->line));
     put(object, "column", position(error->column));
     return object;
 }
 
-static int append_chunk(const char *chars, size_t size, void *out)
-{
-    ws_text_append(out, chars, size);
-    return 0;
-}
-
-static void write_value(struct ws_text *out, json_t *value)
-{
-    json_dump_callback(value, append_chunk, out, JSON_ENCODE_ANY);
-    json_decref(value);
-}
-
 static void write_member(struct ws_text *out, const char *name, json_t *value)
 {
     ws_text_printf(out, ",\n \"%s\": ", name);
-    write_value(out, value);
+    ws_json_write(out, value, 0);
 }
 
 static void begin_list(struct ws_text *out, const char *name)
@@ -161,7 +155,7 @@ static bool list_is_empty(const struct ws_text *out)
 static void write_element(struct ws_text *out, json_t *value)
 {
     ws_text_printf(out, "%s\n  ", list_is_empty(out) ? "" : ",");
-    write_value(out, value);
+    ws_json_write(out, value, 0);
 }
 
 static void end_list(struct ws_text *out)
@@ -169,20 +163,44 @@ static void end_list(struct ws_text *out)
     ws_text_printf(out, "%s]", list_is_empty(out) ? "" : "\n ");
 }
 
+static void write_findings(struct ws_results *results, const char *name, bool suppressed, struct ws_text *out)
+{
+    begin_list(out, name);
+    WS_VEC_EACH (record, &results->findings) {
+        if (record->is_suppressed == suppressed)
+            write_element(out, finding_json(results, record));
+    }
+    end_list(out);
+}
+
+static void write_remarks(const struct ws_results *results, struct ws_text *out)
+{
+    struct ws_remarks remarks = ws_remarks_on(results);
+    begin_list(out, "remarks");
+    WS_VEC_EACH (remark, &remarks.all)
+        write_element(out, remark_json(remark));
+    end_list(out);
+    ws_remarks_free(&remarks);
+}
+
 void ws_report_json(struct ws_results *results, struct ws_text *out)
 {
     ws_text_printf(out, "{\"version\": %d", REPORT_VERSION);
     write_member(out, "partial", json_boolean(results->partial_reason));
-    write_member(out, "partial_reason", text(results->partial_reason));
+    write_member(out, "partial_reason", ws_json_text(results->partial_reason));
 
     begin_list(out, "errors");
     WS_VEC_EACH (error, &results->errors)
         write_element(out, error_json(error));
     end_list(out);
 
-    begin_list(out, "findings");
-    WS_VEC_EACH (record, &results->findings)
-        write_element(out, finding_json(results, record));
+    write_findings(results, "findings", false, out);
+    write_findings(results, "suppressed", true, out);
+    write_remarks(results, out);
+
+    begin_list(out, "leaks");
+    WS_VEC_EACH (leak, &results->leaks)
+        write_element(out, leak_json(&results->sources, leak));
     end_list(out);
 
     begin_list(out, "processes");

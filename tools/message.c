@@ -2,6 +2,8 @@
  * On the wire, a message is its length, its type and its fields. */
 #include "tools/message.h"
 
+#include "sim/device.h"
+
 enum { LARGEST_MESSAGE = 64 << 20 };
 
 struct wire {
@@ -78,6 +80,17 @@ static void *carry_array(struct wire *wire, const void *items, uint32_t *count, 
     return ws_arena_alloc(&wire->store->arena, *count * item_size);
 }
 
+static void *carry_list(struct wire *wire, void *items, size_t *count, size_t item_size)
+{
+    uint32_t carried = *count;
+    items = carry_array(wire, items, &carried, item_size);
+    *count = carried;
+    return items;
+}
+
+#define CARRY_LIST(wire, vec) \
+    ((vec)->items = carry_list(wire, (vec)->items, &(vec)->count, sizeof *(vec)->items))
+
 static void carry_site(struct wire *wire, struct ws_site *site)
 {
     struct ws_source_frame *frames = carry_array(wire, site->frames, &site->frame_count, sizeof *frames);
@@ -152,7 +165,23 @@ static void carry_text(struct wire *wire, struct ws_message *message)
 
 static void carry_settings(struct wire *wire, struct ws_message *message)
 {
-    CARRY(wire, message->settings);
+    struct ws_settings *settings = &message->settings;
+    CARRY(wire, settings->checks);
+    CARRY(wire, settings->always_reported);
+    CARRY(wire, settings->gpu);
+    CARRY(wire, settings->reconvergence);
+    CARRY(wire, settings->width);
+    CARRY_LIST(wire, &settings->kernels);
+    WS_VEC_EACH (pattern, &settings->kernels)
+        carry_required_string(wire, pattern);
+    CARRY_LIST(wire, &settings->launches);
+    WS_VEC_EACH (number, &settings->launches)
+        CARRY(wire, *number);
+    CARRY_LIST(wire, &settings->converged_lines);
+    WS_VEC_EACH (line, &settings->converged_lines) {
+        carry_required_string(wire, &line->file);
+        CARRY(wire, line->line);
+    }
 }
 
 static void carry_module(struct wire *wire, struct ws_message *message)
@@ -170,6 +199,7 @@ static void carry_launch_begin(struct wire *wire, struct ws_message *message)
     CARRY(wire, message->launch.number);
     CARRY(wire, message->launch.grid);
     CARRY(wire, message->launch.block);
+    CARRY(wire, message->launch.is_unchecked);
 }
 
 static void carry_launch_end(struct wire *wire, struct ws_message *message)
@@ -182,6 +212,19 @@ static void carry_launch_end(struct wire *wire, struct ws_message *message)
 static void carry_progress(struct wire *wire, struct ws_message *message)
 {
     CARRY(wire, message->progress);
+}
+
+static void carry_line_met(struct wire *wire, struct ws_message *message)
+{
+    CARRY(wire, message->line_index);
+}
+
+static void carry_leak(struct wire *wire, struct ws_message *message)
+{
+    carry_string(wire, &message->leak.call);
+    carry_host_stack(wire, &message->leak.stack);
+    CARRY(wire, message->leak.allocations);
+    CARRY(wire, message->leak.bytes);
 }
 
 static void carry_failure(struct wire *wire, struct ws_message *message)
@@ -206,6 +249,8 @@ static void (*const carry_fields[WS_MESSAGE_TYPE_COUNT])(struct wire *, struct w
     [WS_MESSAGE_FINDING] = carry_finding,
     [WS_MESSAGE_RECURRENCE] = carry_recurrence,
     [WS_MESSAGE_WHEREABOUTS] = carry_sites,
+    [WS_MESSAGE_LINE_MET] = carry_line_met,
+    [WS_MESSAGE_LEAK] = carry_leak,
     [WS_MESSAGE_REMARK] = carry_text,
     [WS_MESSAGE_FAILURE] = carry_failure,
     [WS_MESSAGE_ANSWER] = carry_answer,

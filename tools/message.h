@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/finding.h"
 
+struct ws_source_line;
+
 enum ws_message_type {
     WS_MESSAGE_HELLO,
     WS_MESSAGE_SETTINGS,
@@ -18,6 +20,8 @@ enum ws_message_type {
     WS_MESSAGE_FINDING,     /* New, or replacing one with the same key. */
     WS_MESSAGE_RECURRENCE,  /* Only a finding's count has changed. */
     WS_MESSAGE_WHEREABOUTS, /* Where the warps were when the run was interrupted. */
+    WS_MESSAGE_LINE_MET,    /* A checked launch had code at one of the converged lines. */
+    WS_MESSAGE_LEAK,
     WS_MESSAGE_REMARK,
     WS_MESSAGE_FAILURE,
     WS_MESSAGE_SYNC, /* Print what is due, before the program writes any more. */
@@ -25,13 +29,19 @@ enum ws_message_type {
     WS_MESSAGE_TYPE_COUNT
 };
 
-/* The user's options, as far as a session needs them. */
+/* The user's options, as far as a session needs them. Decoded lists lie in the store, and cannot grow. */
 struct ws_settings {
     ws_kinds checks;
     ws_kinds always_reported; /* Beside the faults. */
     uint32_t gpu;             /* Index into ws_gpus. */
     uint32_t reconvergence;   /* enum ws_reconvergence */
     uint32_t width;           /* enum ws_width */
+
+    /* A launch is checked if it matches one of the patterns and one of the numbers. An empty list allows all.
+     */
+    WS_VEC(const char *) kernels;
+    WS_VEC(uint64_t) launches;
+    WS_VEC(struct ws_source_line) converged_lines;
 };
 
 struct ws_module_note {
@@ -46,6 +56,7 @@ struct ws_launch_note {
     uint64_t number; /* Within its process. */
     struct ws_dim3 grid, block;
     uint64_t warp_instructions, thread_instructions;
+    bool is_unchecked;
 };
 
 struct ws_progress_note {
@@ -71,6 +82,13 @@ struct ws_finding_note {
     struct ws_host_stack *host_stacks; /* One for each site. */
 };
 
+/* Memory from one call site that a process never freed. */
+struct ws_leak_note {
+    const char *call; /* NULL for `malloc` in a kernel. */
+    struct ws_host_stack stack;
+    uint64_t allocations, bytes;
+};
+
 struct ws_message {
     enum ws_message_type type;
     union {
@@ -80,6 +98,8 @@ struct ws_message {
         struct ws_launch_note launch;
         struct ws_progress_note progress;
         struct ws_finding_note found; /* Also WHEREABOUTS, which has only sites. */
+        uint32_t line_index;
+        struct ws_leak_note leak;
         struct ws_error *error;
         int32_t stop_signal; /* ANSWER: the signal that interrupts the run, or 0. */
     };

@@ -14,4 +14,11 @@ struct ws_name_parts {
 
 struct ws_name_parts ws_name_parts(struct ws_arena *arena, const char *demangled);
 
+/* Whether the pattern is the whole demangled name or one of its parts. Spaces do not count. */
+bool ws_name_is(const char *demangled, const char *pattern);
+/* The same, but the pattern may also have a shell's wildcards. */
+bool ws_name_matches(const char *demangled, const char *pattern);
+
+char *ws_without_spaces(struct ws_arena *arena, const char *text);
+
 #endif

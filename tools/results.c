@@ -87,6 +87,8 @@ void ws_results_add_finding(struct ws_results *results, size_t process, const st
         prepare_sites(results, note);
         record->finding = note->finding;
         record->process = process;
+        record->is_suppressed =
+            ws_suppressions_cover(&results->suppressions, &results->sources, &record->finding);
         record->is_shown &= !is_graver;
     }
     record->finding.count = count;
@@ -105,6 +107,32 @@ void ws_results_add_whereabouts(struct ws_results *results, size_t process,
     prepare_sites(results, note);
     results->processes.items[process].whereabouts = note->finding.sites;
     results->processes.items[process].whereabouts_count = note->finding.site_count;
+}
+
+static bool is_same_text(const char *first, const char *second)
+{
+    return first && second ? strcmp(first, second) == 0 : first == second;
+}
+
+static bool is_same_call(const struct ws_site *first, const struct ws_site *second)
+{
+    struct ws_source_frame one = ws_site_user_frame(first), other = ws_site_user_frame(second);
+    return one.line == other.line && is_same_text(one.file, other.file) &&
+           is_same_text(one.function, other.function) &&
+           is_same_text(first->host_call.name, second->host_call.name);
+}
+
+void ws_results_add_leak(struct ws_results *results, size_t process, const struct ws_leak_note *leak)
+{
+    struct ws_site site = {.what = "allocated", .launch = WS_NO_LAUNCH, .host_call.name = leak->call};
+    prepare_site(results, &site, &leak->stack);
+    size_t index = 0;
+    while (index < results->leaks.count && !is_same_call(&results->leaks.items[index].site, &site))
+        index++;
+    if (index == results->leaks.count)
+        WS_VEC_PUSH(&results->leaks, (struct ws_leak_record){.site = site, .process = process});
+    results->leaks.items[index].allocations += leak->allocations;
+    results->leaks.items[index].bytes += leak->bytes;
 }
 
 bool ws_results_add_error(struct ws_results *results, const struct ws_error *error)
@@ -127,26 +155,16 @@ void ws_results_mark_partial(struct ws_results *results, const char *format, ...
     va_end(args);
 }
 
-size_t ws_results_launch_count(const struct ws_results *results)
+struct ws_totals ws_results_totals(const struct ws_results *results)
 {
-    size_t count = 0;
-    WS_VEC_EACH (process, &results->processes)
-        count += process->launches.count;
-    return count;
-}
-
-size_t ws_results_finding_count(const struct ws_results *results, enum ws_severity severity)
-{
-    size_t count = 0;
+    struct ws_totals totals = {0};
+    WS_VEC_EACH (process, &results->processes) {
+        WS_VEC_EACH (launch, &process->launches)
+            ++*(launch->note.is_unchecked ? &totals.unchecked_launches : &totals.checked_launches);
+    }
     WS_VEC_EACH (record, &results->findings)
-        count += record->finding.severity == severity;
-    return count;
-}
-
-struct ws_source_frame ws_site_user_frame(const struct ws_site *site)
-{
-    return site->user_frame < site->frame_count ? site->frames[site->user_frame]
-                                                : (struct ws_source_frame){0};
+        ++*(record->is_suppressed ? &totals.suppressed : &totals.findings[record->finding.severity]);
+    return totals;
 }
 
 void ws_results_free(struct ws_results *results)
@@ -156,6 +174,9 @@ void ws_results_free(struct ws_results *results)
     WS_VEC_FREE(&results->processes);
     WS_VEC_FREE(&results->findings);
     ws_map_free(&results->findings_by_key);
+    WS_VEC_FREE(&results->leaks);
+    ws_map_free(&results->met_lines);
+    ws_suppressions_free(&results->suppressions);
     WS_VEC_FREE(&results->modules);
     WS_VEC_FREE(&results->errors);
     ws_symbols_free(&results->symbols);

@@ -3,7 +3,7 @@
 #ifndef WS_TOOLS_RESULTS_H
 #define WS_TOOLS_RESULTS_H
 
-#include "tools/sources.h"
+#include "tools/suppressions.h"
 #include "tools/symbols.h"
 
 struct ws_launch_record {
@@ -24,15 +24,26 @@ struct ws_process_record {
 struct ws_finding_record {
     struct ws_finding finding;
     size_t process; /* The one that gave the details. */
-    bool is_shown;
+    bool is_suppressed, is_shown;
     uint64_t shown_count;
+};
+
+/* Over all processes. */
+struct ws_leak_record {
+    struct ws_site site;
+    size_t process; /* The first. */
+    uint64_t allocations, bytes;
 };
 
 struct ws_results {
     struct ws_settings settings;
+    struct ws_suppressions suppressions; /* Complete before the first finding is added. */
+
     WS_VEC(struct ws_process_record) processes; /* In the order in which they connected. */
     WS_VEC(struct ws_finding_record) findings;  /* In the order found. */
     struct ws_map findings_by_key;
+    WS_VEC(struct ws_leak_record) leaks;   /* One for each line, or else function. */
+    struct ws_map met_lines;               /* Has the index of each converged line that was met. */
     WS_VEC(struct ws_module_note) modules; /* Each once. */
     WS_VEC(struct ws_error) errors;        /* Each once. */
     const char *partial_reason;            /* Why not everything was checked, or NULL. */
@@ -51,6 +62,7 @@ void ws_results_add_finding(struct ws_results *results, size_t process, const st
 void ws_results_add_recurrence(struct ws_results *results, const struct ws_finding *recurrence);
 void ws_results_add_whereabouts(struct ws_results *results, size_t process,
                                 const struct ws_finding_note *note);
+void ws_results_add_leak(struct ws_results *results, size_t process, const struct ws_leak_note *leak);
 /* Makes the results partial. Returns false if the same error is already there. */
 bool ws_results_add_error(struct ws_results *results, const struct ws_error *error);
 
@@ -60,11 +72,13 @@ void ws_results_mark_partial(struct ws_results *results, const char *format, ...
 /* NULL unless that launch has begun and not ended. */
 struct ws_launch_record *ws_running_launch(const struct ws_process_record *process, uint64_t number);
 
-size_t ws_results_launch_count(const struct ws_results *results);
-size_t ws_results_finding_count(const struct ws_results *results, enum ws_severity severity);
+struct ws_totals {
+    size_t checked_launches, unchecked_launches;
+    size_t findings[WS_SEVERITY_COUNT]; /* Without those that are suppressed. */
+    size_t suppressed;
+};
 
-/* The frame in the user's code, or one that is all NULL and 0. */
-struct ws_source_frame ws_site_user_frame(const struct ws_site *site);
+struct ws_totals ws_results_totals(const struct ws_results *results);
 
 void ws_results_free(struct ws_results *results);
 

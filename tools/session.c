@@ -7,6 +7,7 @@
 #include "check/checks.h"
 #include "sim/events.h"
 #include "tools/interrupt.h"
+#include "tools/selection.h"
 #include "tools/uplink.h"
 
 enum { PROGRESS_MILLISECONDS = 100 };
@@ -20,6 +21,8 @@ struct ws_session {
     struct ws_uplink uplink;
     struct ws_findings findings;
     struct ws_device *device;
+    struct ws_selection selection;
+    bool *told_lines; /* For each converged line, whether the command knows that it was met. */
 
     bool in_run;
     uint32_t running_launches;
@@ -81,8 +84,25 @@ static void tell_launch(struct ws_session *session, enum ws_message_type type, c
         .block = task->launch.block,
         .warp_instructions = task->warp_instructions,
         .thread_instructions = task->thread_instructions,
+        .is_unchecked = !task->is_checked,
     };
     ws_uplink_tell(&session->uplink, &(struct ws_message){.type = type, .launch = launch});
+}
+
+static void tell_met_lines(struct ws_session *session)
+{
+    for (uint32_t i = 0; i < session->uplink.settings.converged_lines.count; i++) {
+        if (session->told_lines[i] || !ws_device_met_converged_line(session->device, i))
+            continue;
+        session->told_lines[i] = true;
+        ws_uplink_tell(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_LINE_MET, .line_index = i});
+    }
+}
+
+static bool should_check(void *self, const struct ws_task *launch)
+{
+    struct ws_session *session = self;
+    return ws_selection_has(&session->selection, &session->uplink.settings, launch);
 }
 
 static void on_task_begin(void *self, const struct ws_task *task)
@@ -101,6 +121,7 @@ static void on_task_end(void *self, const struct ws_task *task)
     ws_findings_flush(&session->findings);
     if (task->kind == WS_TASK_LAUNCH) {
         explain_fault(session);
+        tell_met_lines(session);
         tell_launch(session, WS_MESSAGE_LAUNCH_END, task);
         session->running_launches--;
     }
@@ -149,11 +170,16 @@ struct ws_session *ws_session_open(struct ws_error *error)
     const struct ws_settings *settings = &session->uplink.settings;
     struct ws_device_options options = {
         .gpu = &ws_gpus[settings->gpu],
+        .checks = settings->checks,
+        .converged_lines = settings->converged_lines.items,
+        .converged_line_count = settings->converged_lines.count,
         .reconvergence = settings->reconvergence,
         .width = settings->width,
         .heartbeat = on_heartbeat,
+        .should_check = should_check,
         .listener = session,
     };
+    session->told_lines = ws_calloc(settings->converged_lines.count + 1, sizeof *session->told_lines);
     session->findings = (struct ws_findings){.publish = on_finding, .listener = session};
     session->device = ws_device_create(&options, &session->findings);
     ws_attach_checks(session->device, settings->checks, &session->findings);
@@ -190,6 +216,23 @@ void ws_session_note_module(struct ws_session *session, const struct ptx_module 
         .has_lines = module->position_count > 0,
     };
     ws_uplink_tell(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_MODULE, .module = note});
+}
+
+struct ws_host_call ws_session_note_call(struct ws_session *session, const char *name,
+                                         const struct ws_return_addresses *stack)
+{
+    return ws_host_calls_add(&session->uplink.host_calls, name, stack);
+}
+
+void ws_session_note_leaks(struct ws_session *session)
+{
+    /* After a fault, nothing can be freed. */
+    if (session->uplink.settings.checks != WS_ALL_KINDS || ws_device_fault(session->device) != WS_FAULT_NONE)
+        return;
+    ws_leaks leaks = ws_find_leaks(ws_device_memory(session->device));
+    WS_VEC_EACH (leak, &leaks)
+        ws_uplink_tell_leak(&session->uplink, leak);
+    WS_VEC_FREE(&leaks);
 }
 
 void ws_session_remark(struct ws_session *session, const char *text)

@@ -7,6 +7,7 @@
 
 #include "frontend/fatbin.h"
 #include "sim/device.h"
+#include "tools/host_stack.h"
 
 struct ws_session;
 
@@ -24,6 +25,13 @@ struct ws_findings *ws_session_findings(struct ws_session *session);
 /* Tells the command which PTX a program runs. `choice` is NULL for PTX that came from no fatbin. */
 void ws_session_note_module(struct ws_session *session, const struct ptx_module *module,
                             const struct ptx_fatbin_choice *choice);
+
+/* Keeps the stack of a call that is being made, for the findings that will name it. */
+struct ws_host_call ws_session_note_call(struct ws_session *session, const char *name,
+                                         const struct ws_return_addresses *stack);
+
+/* As the process ends, or resets the device: tells the command what the program has not freed. */
+void ws_session_note_leaks(struct ws_session *session);
 
 /* A line for the user that is no finding. */
 void ws_session_remark(struct ws_session *session, const char *text);

@@ -80,6 +80,12 @@ const char *ws_source_line(struct ws_sources *sources, const char *path, uint32_
     return length ? ws_arena_strndup(&sources->arena, start, length) : NULL;
 }
 
+struct ws_source_frame ws_site_user_frame(const struct ws_site *site)
+{
+    return site->user_frame < site->frame_count ? site->frames[site->user_frame]
+                                                : (struct ws_source_frame){0};
+}
+
 void ws_sources_free(struct ws_sources *sources)
 {
     ws_map_free(&sources->contents);

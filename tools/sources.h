@@ -2,8 +2,7 @@
 #ifndef WS_TOOLS_SOURCES_H
 #define WS_TOOLS_SOURCES_H
 
-#include "base/arena.h"
-#include "base/map.h"
+#include "base/finding.h"
 
 struct ws_sources {
     struct ws_arena arena;
@@ -16,6 +15,9 @@ const char *ws_source_path(struct ws_sources *sources, const char *path, const c
 
 /* Without its indentation, and cut if it is very long. NULL if there is no such line. */
 const char *ws_source_line(struct ws_sources *sources, const char *path, uint32_t line);
+
+/* The frame in the user's code, or one that is all NULL and 0. */
+struct ws_source_frame ws_site_user_frame(const struct ws_site *site);
 
 void ws_sources_free(struct ws_sources *sources);
 

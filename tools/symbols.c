@@ -118,6 +118,27 @@ static size_t count_generated_frames(struct ws_arena *arena, const frame_list *f
     return frames->count;
 }
 
+static bool is_library_frame(const struct ws_source_frame *frame)
+{
+    static const char *const folders[] = {"/include/cccl/", "/include/thrust/", "/include/cub/",
+                                          "/include/cuda/", "/include/c++/"};
+    for (size_t i = 0; frame->file && i < ARRAY_LEN(folders); i++) {
+        if (strstr(frame->file, folders[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The optimiser inlines libraries' headers into the user's functions. */
+static uint32_t first_user_frame(const struct ws_site *site)
+{
+    for (uint32_t i = 0; i < site->frame_count; i++) {
+        if (!is_library_frame(&site->frames[i]))
+            return i;
+    }
+    return 0;
+}
+
 static bool is_outermost(const struct ws_source_frame *frame)
 {
     return frame->function && strcmp(frame->function, "main") == 0;
@@ -129,11 +150,11 @@ void ws_symbols_resolve(struct ws_symbols *symbols, const struct ws_host_stack *
     for (uint32_t i = 0; i < stack->count && !(frames.count && is_outermost(WS_VEC_LAST(&frames))); i++)
         add_frames(symbols, &stack->frames[i], &frames);
     size_t first = count_generated_frames(&symbols->arena, &frames);
-    site->user_frame = 0;
     site->frame_count = frames.count - first;
     if (site->frame_count)
         site->frames =
             ws_arena_copy(&symbols->arena, frames.items + first, site->frame_count * sizeof *frames.items);
+    site->user_frame = first_user_frame(site);
     WS_VEC_FREE(&frames);
 }
 

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/gpu.h"
+#include "tools/explanations.h"
+#include "tools/remarks.h"
 
-enum { MOST_CALLERS = 8, MOST_WHEREABOUTS = 32 };
+enum { MOST_CALLERS = 8, MOST_WHEREABOUTS = 32, MOST_LEAKS = 5 };
 
 static const enum ws_style severity_styles[WS_SEVERITY_COUNT] = {WS_BLUE, WS_YELLOW, WS_RED};
 
@@ -169,7 +170,7 @@ static void say_final_counts(struct ws_terminal *terminal, const struct ws_resul
 {
     WS_VEC_EACH (record, &results->findings) {
         const struct ws_finding *finding = &record->finding;
-        if (finding->count == record->shown_count)
+        if (record->is_suppressed || finding->count == record->shown_count)
             continue;
         struct ws_source_frame frame =
             finding->site_count ? ws_site_user_frame(finding->sites) : (struct ws_source_frame){0};
@@ -183,36 +184,74 @@ static void say_final_counts(struct ws_terminal *terminal, const struct ws_resul
     }
 }
 
-static void say_wrong_targets(struct ws_terminal *terminal, const struct ws_results *results)
+/* Many correct programs leave their memory to the end of the process, so this takes little room. */
+static void say_leak(struct ws_terminal *terminal, const struct ws_results *results,
+                     const struct ws_leak_record *leak)
 {
-    const struct ws_gpu *gpu = &ws_gpus[results->settings.gpu];
-    WS_VEC_EACH (module, &results->modules) {
-        if (!module->gpu_would_run || module->gpu_would_run == module->architecture)
-            continue;
-        say_remark(terminal, WS_SEVERITY_WARNING);
-        ws_say(terminal, WS_PLAIN, " checked the %s PTX of `%s`, but the %s would run its sm_%u code\n",
-               module->target, basename(module->name), gpu->name, module->gpu_would_run);
-        say_label(terminal, "help");
-        ws_say(terminal, WS_PLAIN, " embed the same PTX too: `-gencode arch=compute_%u,code=compute_%u`\n",
-               module->gpu_would_run, module->gpu_would_run);
-    }
+    struct entry entry = {.terminal = terminal, .process = &results->processes.items[leak->process]};
+    ws_say(terminal, WS_PLAIN, "  ");
+    say_location(&entry, &leak->site);
+    ws_say(terminal, WS_PLAIN, " %" PRIu64 " byte%s allocated%s", leak->bytes, ws_plural(leak->bytes),
+           leak->site.host_call.name ? "" : " by `malloc` in a kernel");
+    say_actor(&entry, &leak->site);
+    ws_say(terminal, WS_PLAIN, "\n");
 }
 
-static bool lacks_line_information(const struct ws_results *results)
+static int by_falling_size(const void *first, const void *second)
 {
-    WS_VEC_EACH (record, &results->findings) {
-        for (uint32_t i = 0; i < record->finding.site_count; i++) {
-            const struct ws_site *site = &record->finding.sites[i];
-            if (site->ptx_file && !ws_site_user_frame(site).file)
-                return true;
+    const struct ws_leak_record *one = *(void *const *)first, *other = *(void *const *)second;
+    if (one->bytes != other->bytes)
+        return one->bytes > other->bytes ? -1 : 1;
+    return (one > other) - (one < other);
+}
+
+static void say_leaks(struct ws_terminal *terminal, const struct ws_results *results)
+{
+    WS_VEC(const struct ws_leak_record *) largest = {0};
+    uint64_t allocations = 0, bytes = 0;
+    WS_VEC_EACH (leak, &results->leaks) {
+        WS_VEC_PUSH(&largest, leak);
+        allocations += leak->allocations;
+        bytes += leak->bytes;
+    }
+    if (!largest.items)
+        return;
+    qsort(largest.items, largest.count, sizeof *largest.items, by_falling_size);
+    say_remark(terminal, WS_SEVERITY_NOTE);
+    ws_say(terminal, WS_PLAIN, " never freed: %" PRIu64 " byte%s in %" PRIu64 " allocation%s\n", bytes,
+           ws_plural(bytes), allocations, ws_plural(allocations));
+    for (size_t i = 0; i < WS_MIN(largest.count, MOST_LEAKS); i++)
+        say_leak(terminal, results, largest.items[i]);
+    if (largest.count > MOST_LEAKS)
+        ws_say(terminal, WS_PLAIN, "  the JSON report has all %zu places\n", largest.count);
+    WS_VEC_FREE(&largest);
+}
+
+static void say_remarks(struct ws_terminal *terminal, const struct ws_results *results)
+{
+    struct ws_remarks remarks = ws_remarks_on(results);
+    WS_VEC_EACH (remark, &remarks.all) {
+        say_remark(terminal, remark->severity);
+        ws_say(terminal, WS_PLAIN, " %s\n", remark->message);
+        if (remark->help) {
+            say_label(terminal, "help");
+            ws_say(terminal, WS_PLAIN, " %s\n", remark->help);
         }
     }
-    bool built_by_nvcc = false, has_lines = false;
-    WS_VEC_EACH (module, &results->modules) {
-        built_by_nvcc |= module->gpu_would_run != 0;
-        has_lines |= module->has_lines;
+    ws_remarks_free(&remarks);
+}
+
+static void offer_explanation(struct ws_terminal *terminal, const struct ws_results *results)
+{
+    WS_VEC_EACH (record, &results->findings) {
+        if (record->is_suppressed)
+            continue;
+        const char *cause = record->finding.cause;
+        say_remark(terminal, WS_SEVERITY_NOTE);
+        ws_say(terminal, WS_PLAIN, " `warpsim explain %s` shows such a bug and its repair\n",
+               cause && ws_is_explained(cause) ? cause : ws_kind_names[record->finding.kind]);
+        return;
     }
-    return built_by_nvcc && !has_lines;
 }
 
 static void say_targets(struct ws_terminal *terminal, const struct ws_results *results)
@@ -239,41 +278,48 @@ static void say_checks(struct ws_terminal *terminal, ws_kinds checks)
     ws_say(terminal, WS_PLAIN, " only");
 }
 
-static void say_totals(struct ws_terminal *terminal, const struct ws_results *results)
+static void say_totals(struct ws_terminal *terminal, const struct ws_totals *totals, bool is_partial)
 {
-    const char *separator = ": ";
+    bool has_findings = false;
     for (int severity = WS_SEVERITY_COUNT; severity--;) {
-        size_t count = ws_results_finding_count(results, severity);
+        size_t count = totals->findings[severity];
         if (!count)
             continue;
-        ws_say(terminal, WS_PLAIN, "%s", separator);
+        ws_say(terminal, WS_PLAIN, "%s", has_findings ? ", " : "");
         ws_say(terminal, severity_styles[severity], "%zu %s%s", count, ws_severity_names[severity],
                ws_plural(count));
-        separator = ", ";
+        has_findings = true;
     }
-    if (!results->findings.count) {
-        ws_say(terminal, WS_PLAIN, "%s", separator);
-        ws_say(terminal, results->partial_reason ? WS_PLAIN : WS_GREEN, "no findings");
-    }
+    if (!has_findings)
+        ws_say(terminal, is_partial ? WS_PLAIN : WS_GREEN, "no findings");
+    if (totals->suppressed)
+        ws_say(terminal, WS_PLAIN, ", %zu suppressed", totals->suppressed);
+}
+
+static void say_closing_line(struct ws_terminal *terminal, const struct ws_results *results)
+{
+    struct ws_totals totals = ws_results_totals(results);
+    ws_say(terminal, WS_PLAIN, "warpsim: checked %zu launch%s", totals.checked_launches,
+           totals.checked_launches == 1 ? "" : "es");
+    say_targets(terminal, results);
+    if (results->processes.count > 1)
+        ws_say(terminal, WS_PLAIN, " in %zu processes", results->processes.count);
+    say_checks(terminal, results->settings.checks);
+    if (totals.unchecked_launches)
+        ws_say(terminal, WS_PLAIN, ", and left %zu unchecked", totals.unchecked_launches);
+    ws_say(terminal, WS_PLAIN, ": ");
+    say_totals(terminal, &totals, results->partial_reason);
+    if (results->partial_reason)
+        ws_say(terminal, WS_PLAIN, " (partial: %s)", results->partial_reason);
+    ws_say(terminal, WS_PLAIN, "\n");
 }
 
 void ws_report_summary(struct ws_terminal *terminal, const struct ws_results *results)
 {
     say_final_counts(terminal, results);
-    say_wrong_targets(terminal, results);
-    if (lacks_line_information(results)) {
-        say_remark(terminal, WS_SEVERITY_NOTE);
-        ws_say(terminal, WS_PLAIN,
-               " no line information; for source lines, build with NVCC_APPEND_FLAGS=-lineinfo\n");
-    }
-    size_t launches = ws_results_launch_count(results);
-    ws_say(terminal, WS_PLAIN, "warpsim: checked %zu launch%s", launches, launches == 1 ? "" : "es");
-    say_targets(terminal, results);
-    if (results->processes.count > 1)
-        ws_say(terminal, WS_PLAIN, " in %zu processes", results->processes.count);
-    say_checks(terminal, results->settings.checks);
-    say_totals(terminal, results);
-    if (results->partial_reason)
-        ws_say(terminal, WS_PLAIN, " (partial: %s)", results->partial_reason);
-    ws_say(terminal, WS_PLAIN, "\n");
+    say_leaks(terminal, results);
+    say_remarks(terminal, results);
+    if (terminal->is_interactive)
+        offer_explanation(terminal, results);
+    say_closing_line(terminal, results);
 }

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "tools/host_stack.h"
-
 static bool connect_and_greet(struct ws_uplink *uplink)
 {
     struct ws_message message = {.type = WS_MESSAGE_HELLO, .text = program_invocation_short_name};
@@ -72,7 +70,7 @@ static void tell_with_host_stacks(struct ws_uplink *uplink, struct ws_message me
     message.found.host_stacks = WS_ARENA_NEW(&arena, struct ws_host_stack, finding->site_count);
     for (uint32_t i = 0; i < finding->site_count; i++)
         message.found.host_stacks[i] =
-            ws_host_stack_capture(finding->sites[i].host_call.return_address, &arena);
+            ws_host_calls_stack(&uplink->host_calls, finding->sites[i].host_call, &arena);
     ws_uplink_tell(uplink, &message);
     ws_arena_free(&arena);
 }
@@ -107,4 +105,15 @@ void ws_uplink_tell_whereabouts(struct ws_uplink *uplink, struct ws_site *sites,
     tell_with_host_stacks(uplink,
                           (struct ws_message){.type = WS_MESSAGE_WHEREABOUTS,
                                               .found.finding = {.sites = sites, .site_count = count}});
+}
+
+void ws_uplink_tell_leak(struct ws_uplink *uplink, const struct ws_leak *leak)
+{
+    struct ws_arena arena = {0};
+    struct ws_leak_note note = {.call = leak->call.name,
+                                .stack = ws_host_calls_stack(&uplink->host_calls, leak->call, &arena),
+                                .allocations = leak->allocations,
+                                .bytes = leak->bytes};
+    ws_uplink_tell(uplink, &(struct ws_message){.type = WS_MESSAGE_LEAK, .leak = note});
+    ws_arena_free(&arena);
 }

@@ -4,6 +4,8 @@
 #define WS_TOOLS_UPLINK_H
 
 #include "tools/channel.h"
+#include "tools/host_stack.h"
+#include "tools/leaks.h"
 
 struct ws_uplink {
     char *path; /* Kept, because the program may clear its environment. */
@@ -11,6 +13,7 @@ struct ws_uplink {
     struct ws_message_store store;
     struct ws_settings settings;
     struct ws_map sent_counts, sent_versions; /* By the key of a finding. */
+    struct ws_host_calls host_calls;
 };
 
 enum ws_status ws_uplink_open(struct ws_uplink *uplink, struct ws_error *error);
@@ -23,5 +26,6 @@ int ws_uplink_ask(struct ws_uplink *uplink, const struct ws_message *message);
 /* Sends what the command does not yet know of it. Returns whether that was more than its count. */
 bool ws_uplink_tell_finding(struct ws_uplink *uplink, const struct ws_finding *finding);
 void ws_uplink_tell_whereabouts(struct ws_uplink *uplink, struct ws_site *sites, size_t count);
+void ws_uplink_tell_leak(struct ws_uplink *uplink, const struct ws_leak *leak);
 
 #endif

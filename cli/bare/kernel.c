@@ -1,6 +1,5 @@
 #include "cli/bare/kernel.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "base/demangle.h"
@@ -28,30 +27,10 @@ static void add_candidate(struct candidates *candidates, struct ws_arena *arena,
     }
 }
 
-static const char *without_spaces(struct ws_arena *arena, const char *text)
-{
-    char *packed = ws_arena_strdup(arena, text), *end = packed;
-    for (; *text; text++) {
-        if (*text != ' ')
-            *end++ = *text;
-    }
-    *end = '\0';
-    return packed;
-}
-
 static bool is_named(struct ws_arena *arena, const char *mangled, const char *pattern, bool as_glob)
 {
-    const char *demangled = ws_demangle(arena, mangled);
-    struct ws_name_parts parts = ws_name_parts(arena, demangled);
-    const char *names[] = {mangled,        demangled,       parts.qualified_instance,
-                           parts.instance, parts.qualified, parts.plain};
-    pattern = without_spaces(arena, pattern);
-    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-        const char *name = without_spaces(arena, names[i]);
-        if (as_glob ? fnmatch(pattern, name, 0) == 0 : strcmp(pattern, name) == 0)
-            return true;
-    }
-    return false;
+    bool (*matches)(const char *, const char *) = as_glob ? ws_name_matches : ws_name_is;
+    return matches(mangled, pattern) || matches(ws_demangle(arena, mangled), pattern);
 }
 
 static struct candidates find_kernels(const struct ptx_module *module, const char *pattern, bool as_glob,

@@ -1,5 +1,6 @@
 #include "cuda/core/call_site.h"
 
+#include <ctype.h>
 #include <link.h>
 #include <unwind.h>
 
@@ -35,13 +36,34 @@ void ws_locate(uintptr_t address, struct ws_host_location *location)
     dl_iterate_phdr(try_object, &(struct search){address, location});
 }
 
-/* The wrappers are static functions named like the calls: `_ZL10cudaMallocIfE...`. */
-static bool is_wrapper_name(const char *name)
+/* Past the start of a mangled name, at its outermost namespace or else the function itself. */
+static const char *first_component(const char *name)
 {
-    return ws_starts_with(name, "_ZL") && ws_starts_with(name + 3 + strspn(name + 3, "0123456789"), "cuda");
+    if (!ws_starts_with(name, "_Z"))
+        return "";
+    return name + strlen("_Z") + strspn(name + strlen("_Z"), "ZNKL");
 }
 
-static bool lies_in_wrapper(uintptr_t address)
+static bool is_library_name(const char *name)
+{
+    static const char *const namespaces[] = {"6thrust", "3cub", "4cuda", "St", "9__gnu_cxx"};
+    static const char *const generated[] = {"__cuda", "__device_stub_", "__wrapper__device_stub_"};
+    const char *component = first_component(name), *letters = component + strspn(component, "0123456789");
+    for (size_t i = 0; i < ARRAY_LEN(namespaces); i++) {
+        if (ws_starts_with(component, namespaces[i]))
+            return true;
+    }
+    for (size_t i = 0; i < ARRAY_LEN(generated); i++) {
+        if (ws_starts_with(letters, generated[i]))
+            return true;
+    }
+    /* The C++ wrappers are static functions named like the calls: `_ZL10cudaMallocIfE...`. */
+    return ws_starts_with(name, "_ZL") && ws_starts_with(letters, "cuda") &&
+           isupper((uint8_t)letters[strlen("cuda")]);
+}
+
+/* A kernel's shadow is the host function that `<<<...>>>` calls. */
+static bool lies_in_wrapper(const struct ws_context *context, uintptr_t address)
 {
     struct ws_host_location location;
     struct ws_elf elf;
@@ -52,8 +74,10 @@ static bool lies_in_wrapper(uintptr_t address)
     bool found = false;
     for (size_t i = 0; i < symbols.count && !found; i++) {
         const Elf64_Sym *symbol = &symbols.items[i];
-        found = ws_elf_defines_function(symbol) && location.offset - symbol->st_value < symbol->st_size &&
-                is_wrapper_name(ws_elf_symbol_name(&symbols, symbol));
+        uint64_t depth = location.offset - symbol->st_value;
+        found = ws_elf_defines_function(symbol) && depth < symbol->st_size &&
+                (is_library_name(ws_elf_symbol_name(&symbols, symbol)) ||
+                 ws_map_find(&context->symbols, address - depth));
     }
     ws_elf_close(&elf);
     return found;
@@ -63,12 +87,14 @@ static bool returns_to_wrapper(struct ws_context *context, uintptr_t return_addr
 {
     const uint64_t *known = ws_map_find(&context->is_wrapper, return_address);
     return known ? *known
-                 : (*ws_map_at(&context->is_wrapper, return_address) = lies_in_wrapper(return_address - 1));
+                 : (*ws_map_at(&context->is_wrapper, return_address) =
+                        lies_in_wrapper(context, return_address - 1));
 }
 
 struct walk {
     struct ws_context *context;
-    uintptr_t return_address;
+    struct ws_return_addresses stack; /* It starts with the call's own, in case nothing better is found. */
+    size_t count;
     bool has_left_warpsim;
 };
 
@@ -76,17 +102,15 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *argu
 {
     struct walk *walk = argument;
     uintptr_t address = _Unwind_GetIP(frame);
-    walk->has_left_warpsim |= address == walk->return_address;
-    if (!walk->has_left_warpsim || !address || returns_to_wrapper(walk->context, address))
-        return _URC_NO_REASON;
-    walk->return_address = address;
-    return _URC_END_OF_STACK;
+    walk->has_left_warpsim |= address == walk->stack.items[0];
+    if (walk->has_left_warpsim && address && (walk->count || !returns_to_wrapper(walk->context, address)))
+        walk->stack.items[walk->count++] = address;
+    return walk->count < WS_MAX_HOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-uintptr_t ws_call_site(struct ws_context *context, uintptr_t return_address)
+struct ws_host_call ws_call_site(struct ws_context *context, struct ws_host_call call)
 {
-    struct walk walk = {context, return_address, false};
-    if (returns_to_wrapper(context, return_address))
-        _Unwind_Backtrace(visit_frame, &walk);
-    return walk.return_address;
+    struct walk walk = {.context = context, .stack = {{call.return_address}}};
+    _Unwind_Backtrace(visit_frame, &walk);
+    return ws_session_note_call(context->session, call.name, &walk.stack);
 }

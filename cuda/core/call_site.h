@@ -13,8 +13,8 @@ struct ws_host_location {
 
 void ws_locate(uintptr_t address, struct ws_host_location *location);
 
-/* Given the return address of the call in progress, finds the program's own. They differ in unoptimised
- * code, where all calls of `cudaMalloc` go through one C++ wrapper from the toolkit's header. */
-uintptr_t ws_call_site(struct ws_context *context, uintptr_t return_address);
+/* Records the stack of the call in progress, from the program's own code outwards. Between that and us may
+ * lie the toolkit's C++ wrappers, the stubs behind `<<<...>>>`, and libraries such as Thrust. */
+struct ws_host_call ws_call_site(struct ws_context *context, struct ws_host_call call);
 
 #endif

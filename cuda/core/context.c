@@ -49,6 +49,24 @@ static void on_exit_of_process(void)
     pthread_mutex_unlock(&context->lock);
 }
 
+static void note_leaks(int status, void *argument)
+{
+    (void)status;
+    struct ws_context *context = argument;
+    if (context->is_inherited || pthread_mutex_trylock(&context->lock) != 0)
+        return;
+    if (context->session)
+        ws_session_note_leaks(context->session);
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Any destructor of the program or its libraries may still free memory. A handler that is registered while
+ * they run comes after them all. Unlike one from atexit, it is not tied to this library's own destructors. */
+__attribute__((destructor)) static void note_leaks_last(void)
+{
+    on_exit(note_leaks, ws_context());
+}
+
 /* Without a session there is nobody to hand the error to. */
 static _Noreturn void fail_alone(const struct ws_error *error)
 {
@@ -84,7 +102,7 @@ enum cuda_error ws_call_begin(struct ws_call *call, enum ws_call_needs needs)
         return cudaSuccess;
     ws_context_session(context);
     context->is_started = true;
-    call->site.return_address = ws_call_site(context, call->site.return_address);
+    call->site = ws_call_site(context, call->site);
     if (needs == WS_NEEDS_GPU)
         return cudaSuccess;
     if (context->is_inherited)
@@ -106,11 +124,12 @@ void ws_context_reset(struct ws_call *call)
     /* A reset ends a kernel that never would, so it does not wait. */
     ws_advance(context);
     ws_flush_device_output(context);
+    ws_session_note_leaks(context->session);
     ws_destroy_all_handles(call);
     ws_drop_pending_frees(context);
     ws_device_reset(context->device, call->site);
     context->has_pending_work = false;
     context->sticky = cudaSuccess;
-    context->settings = (struct ws_settings){0};
+    context->settings = (struct ws_preferences){0};
     *ws_device_limits(context->device) = context->first_limits;
 }

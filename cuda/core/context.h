@@ -11,7 +11,7 @@
 #include "tools/session.h"
 
 /* What the program chose, until the next reset. */
-struct ws_settings {
+struct ws_preferences {
     unsigned device_flags;
     int cache_preference;
     size_t limits[8]; /* By CUDA's number. */
@@ -29,7 +29,7 @@ struct ws_context {
     bool is_inherited;       /* The process was forked from one that had started. */
     _Atomic bool is_exiting; /* A real runtime would be unloading. */
     enum cuda_error sticky;  /* A fault that the host has been told of. */
-    struct ws_settings settings;
+    struct ws_preferences settings;
     struct ws_device_limits first_limits;
 
     /* Each group belongs to the file that it names. */

@@ -39,7 +39,7 @@ static enum cuda_error check_limit(struct ws_call *call, int limit)
 
 enum cuda_error ws_cudaDeviceGetLimit(struct ws_call *call, size_t *value, int limit)
 {
-    const struct ws_settings *settings = &call->context->settings;
+    const struct ws_preferences *settings = &call->context->settings;
     WS_TRY(check_limit(call, limit));
     WS_ANSWER(call, value, settings->is_limit_set[limit] ? settings->limits[limit] : limits[limit].initial);
     return cudaSuccess;

@@ -1,9 +1,10 @@
 foreach(name options values)
     ws_add_test(${name} unit ws_cli ws_test_command)
 endforeach()
-foreach(name bare program rooms sources)
+foreach(name bare program rooms sources verdict)
     ws_add_test(${name} command ws_test_command)
 endforeach()
+ws_add_test(explain command ws_test_command ws_reports)
 
 # The cases of tests/corpus/bugs that must be found. Add a line as a checker learns one.
 set(found_bugs

@@ -13,11 +13,7 @@ static const char *build_host(struct test *t)
 
 static int64_t line_of(struct test *t, const char *comment)
 {
-    const char *source = read_test_file(t, WS_SOURCE_DIR "/" HOST_SOURCE), *at = strstr(source, comment);
-    int64_t line = 1;
-    for (; at && source < at; source++)
-        line += *source == '\n';
-    return line;
+    return line_holding(t, WS_SOURCE_DIR "/" HOST_SOURCE, comment);
 }
 
 static void test_commands_without_cuda(struct test *t)
@@ -91,6 +87,51 @@ static void test_children_merge(struct test *t)
     CHECK_CONTAINS(t, "origin", three.err, ", launch 0 of program `host-");
     CHECK_CONTAINS(t, "closing line", three.err,
                    "warpsim: checked 3 launches of sm_90 PTX in 3 processes: 2 errors\n");
+}
+
+static void test_under_ctest(struct test *t)
+{
+    const char *host = build_host(t), *folder = temporary_folder(t);
+    if (!host)
+        return;
+    write_test_file(t, folder, "CTestTestfile.cmake",
+                    ws_arena_printf(&t->arena,
+                                    "add_test(a %1$s clean)\nadd_test(b %1$s race)\nadd_test(c %1$s race)\n",
+                                    host));
+    struct outcome run =
+        run_warpsim(t, (struct command){.words = WORDS("run", "--", "ctest", "-j2"), .folder = folder});
+    CHECK_CONTAINS(t, "each test passes by itself", run.out, "100% tests passed");
+    CHECK_STATUS(t, "the run", &run, WS_EXIT_FINDINGS);
+    CHECK_CONTAINS(t, "closing line", run.err, "checked 3 launches of sm_90 PTX in 3 processes: 1 error\n");
+}
+
+static void test_choosing_launches(struct test *t)
+{
+    const char *host = build_host(t);
+    const struct {
+        const char *const *words;
+        int status;
+        const char *message;
+    } cases[] = {
+        {WORDS("run", "--launch", "0", host, "clean", "race"), 0,
+         "checked 1 launch of sm_90 PTX, and left 1 unchecked: no findings\n"},
+        {WORDS("run", "--launch", "1", "--launch", "2", host, "race", "clean", "race"), 66,
+         "checked 2 launches of sm_90 PTX, and left 1 unchecked: 1 error\n"},
+        {WORDS("run", "--kernel", "cl*", host, "race"), 66, "checked 1 launch of sm_90 PTX: 1 error\n"},
+        {WORDS("run", "--kernel", "_Z5clashPi", host, "race"), 66, ": 1 error\n"},
+        {WORDS("run", "--launch", "0", host, "clean", "overrun"), 66, "error[out-of-bounds]"},
+        {WORDS("run", "--kernel", "count_up", host, "race"), 125,
+         "no launch matches `--kernel`, so nothing was checked\n"
+         "  help: the program made 1, numbered from 0 in each process, of `clash`\n"},
+        {WORDS("run", "--kernel", "clash", "--launch", "1", host, "race"), 125,
+         "matches both `--kernel` and `--launch`"},
+        {WORDS("run", "--allow-no-launches", "--launch", "1", host, "race"), 0, "checked 0 launches"},
+    };
+    for (size_t i = 0; host && i < ARRAY_LEN(cases); i++) {
+        struct outcome run = run_warpsim(t, (struct command){.words = cases[i].words});
+        CHECK_STATUS(t, cases[i].message, &run, cases[i].status);
+        CHECK_CONTAINS(t, "message", run.err, cases[i].message);
+    }
 }
 
 static void test_runs_repeat_exactly(struct test *t)
@@ -173,6 +214,6 @@ static void test_programs_own_handler(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_commands_without_cuda), TEST_CASE(test_nothing_is_lost),
-          TEST_CASE(test_children_merge), TEST_CASE(test_runs_repeat_exactly),
-          TEST_CASE(test_host_call_sites), TEST_CASE(test_old_target_without_lines),
-          TEST_CASE(test_programs_own_handler))
+          TEST_CASE(test_children_merge), TEST_CASE(test_under_ctest), TEST_CASE(test_choosing_launches),
+          TEST_CASE(test_runs_repeat_exactly), TEST_CASE(test_host_call_sites),
+          TEST_CASE(test_old_target_without_lines), TEST_CASE(test_programs_own_handler))

@@ -1,7 +1,6 @@
 ws_add_test(inject unit ws_cuda_inject ws_test_command)
 add_dependencies(cuda_inject_test warpsim-cudart13)
 
-ws_add_test(loading command ws_test_command)
-ws_add_test(runtime command ws_test_command)
-add_dependencies(cuda_loading_test warpsim ws_cuda_libraries)
-add_dependencies(cuda_runtime_test warpsim ws_cuda_libraries)
+foreach(name call_sites loading runtime)
+    ws_add_test(${name} command ws_test_command)
+endforeach()

@@ -172,11 +172,7 @@ static void test_hazards(struct test *t)
 
 static int64_t line_of(struct test *t, const char *marker)
 {
-    const char *source = read_test_file(t, FOLDER "/programs/hazards.cu"), *found = strstr(source, marker);
-    int64_t line = 1;
-    for (; found && source < found; source++)
-        line += *source == '\n';
-    return line;
+    return line_holding(t, FOLDER "/programs/hazards.cu", marker);
 }
 
 static void test_one_finding_per_site(struct test *t)

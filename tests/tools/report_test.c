@@ -1,8 +1,10 @@
 /* Whole reports, from findings that are written out here. */
 #include <unistd.h>
 
-#include "tests/harness.h"
+#include "tests/command.h"
 #include "tools/json_report.h"
+#include "tools/repository.h"
+#include "tools/sarif_report.h"
 #include "tools/text_report.h"
 
 static const struct ws_source_frame write_frames[] = {
@@ -20,7 +22,7 @@ static struct ws_results start_results(struct test *t)
     ws_results_add_process(&results, "app", false);
     ws_results_add_module(&results, &(struct ws_module_note){"app", "sm_90", 90, 90, true});
     ws_results_begin_launch(&results, 0,
-                            &(struct ws_launch_note){"flip(float*)", 3, {2, 1, 1}, {64, 1, 1}, 0, 0});
+                            &(struct ws_launch_note){"flip(float*)", 3, {2, 1, 1}, {64, 1, 1}, 0, 0, false});
     ws_results_end_launch(
         &results, 0,
         &(struct ws_launch_note){.number = 3, .warp_instructions = 5, .thread_instructions = 160});
@@ -110,21 +112,90 @@ static void test_json(struct test *t)
     ws_results_add_finding(&results, 0, &(struct ws_finding_note){finding, no_host_stacks});
     struct ws_text json = {0};
     ws_report_json(&results, &json);
-    CHECK_EQ_TEXT(t, "report", json.chars,
-                  "{\"version\": 1,\n \"partial\": false,\n \"partial_reason\": null,\n \"errors\": [],\n"
-                  " \"findings\": [\n"
-                  "  {\"kind\": \"api-error\", \"severity\": \"error\", \"cause\": null, "
-                  "\"message\": \"\\\"caf?\\\"\", \"kernel\": null, \"process\": 0, \"launch\": null, "
-                  "\"count\": 2, \"schedule\": null, \"sites\": [{\"file\": null, \"line\": null, "
-                  "\"column\": null, \"function\": null, \"what\": \"call\", \"source\": null, "
-                  "\"call\": \"cudaFree\", \"stack\": []}], \"notes\": [], \"help\": null}\n ],\n"
-                  " \"processes\": [\n  {\"program\": \"app\", \"whereabouts\": []}\n ],\n"
-                  " \"launches\": [\n"
-                  "  {\"kernel\": \"flip(float*)\", \"process\": 0, \"launch\": 3, \"grid\": [2, 1, 1], "
-                  "\"block\": [64, 1, 1], \"ended\": true, \"warp_instructions\": 5, "
-                  "\"thread_instructions\": 160}\n ]}\n");
+    CHECK_EQ_TEXT(
+        t, "report", json.chars,
+        "{\"version\": 1,\n \"partial\": false,\n \"partial_reason\": null,\n \"errors\": [],\n"
+        " \"findings\": [\n"
+        "  {\"kind\": \"api-error\", \"severity\": \"error\", \"cause\": null, "
+        "\"message\": \"\\\"caf?\\\"\", \"kernel\": null, \"process\": 0, \"launch\": null, "
+        "\"count\": 2, \"schedule\": null, \"sites\": [{\"file\": null, \"line\": null, "
+        "\"column\": null, \"function\": null, \"what\": \"call\", \"source\": null, "
+        "\"call\": \"cudaFree\", \"stack\": []}], \"notes\": [], \"help\": null}\n ],\n"
+        " \"suppressed\": [],\n \"remarks\": [\n  {\"severity\": \"note\", "
+        "\"message\": \"for the source lines of host calls, build with `-g`\", \"help\": null}\n ],\n"
+        " \"leaks\": [],\n"
+        " \"processes\": [\n  {\"program\": \"app\", \"whereabouts\": []}\n ],\n"
+        " \"launches\": [\n"
+        "  {\"kernel\": \"flip(float*)\", \"process\": 0, \"launch\": 3, \"grid\": [2, 1, 1], "
+        "\"block\": [64, 1, 1], \"checked\": true, \"ended\": true, "
+        "\"warp_instructions\": 5, "
+        "\"thread_instructions\": 160}\n ]}\n");
     ws_text_free(&json);
     ws_results_free(&results);
+}
+
+static struct outcome sarif_of(struct ws_results *results)
+{
+    struct ws_text text = {0};
+    ws_report_sarif(results, &text);
+    struct outcome sarif = {.report = json_loads(text.chars, 0, NULL)};
+    ws_text_free(&text);
+    return sarif;
+}
+
+static void test_sarif(struct test *t)
+{
+    static const char *const cases[][2] = {
+        {"version", "2.1.0"},
+        {"runs.0.tool.driver.rules.0.id", "race"},
+        {"runs.0.results.0.ruleId", "race"},
+        {"runs.0.results.0.level", "warning"},
+        {"runs.0.results.0.message.text", "write (1) and read (2) are not ordered\n"
+                                          "[site 1](1): 4-byte write by thread (5,0,0) of block (1,0,0)\n"
+                                          "[site 2](2): 4-byte read by thread (63,0,0) of block (0,0,0)\n"
+                                          "note: no barrier lies between them\nhelp: add one"},
+        {"runs.0.results.0.locations.0.physicalLocation.artifactLocation.uri", "ptx_samples/flip.cu"},
+        {"runs.0.results.0.locations.0.physicalLocation.artifactLocation.uriBaseId", "SRCROOT"},
+        {"runs.0.results.0.relatedLocations.1.physicalLocation.artifactLocation.uri", "ptx_samples/flip.ptx"},
+        {"runs.0.results.0.stacks.0.frames.2.location.logicalLocations.0.fullyQualifiedName", "flip(float*)"},
+        {"runs.0.invocations.0.toolExecutionNotifications.0.message.text", "partial: {{braces}} are doubled"},
+    };
+    struct ws_results results = start_results(t);
+    add_race(t, &results, 0, WS_SEVERITY_WARNING, 64);
+    ws_results_mark_partial(&results, "{braces} are doubled");
+    struct outcome sarif = sarif_of(&results);
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++)
+        CHECK_EQ_TEXT(t, cases[i][0], report_string(&sarif, cases[i][0]), cases[i][1]);
+    CHECK_EQ(t, "line",
+             report_number(&sarif, "runs.0.results.0.locations.0.physicalLocation.region.startLine"), 7);
+    CHECK_EQ(t, "count", report_number(&sarif, "runs.0.results.0.occurrenceCount"), 64);
+    CHECK_EQ(t, "rules", report_count(&sarif, "runs.0.tool.driver.rules"), WS_KIND_COUNT);
+    CHECK(t, "partial", json_is_false(report_at(&sarif, "runs.0.invocations.0.executionSuccessful")));
+    json_decref(sarif.report);
+    ws_results_free(&results);
+}
+
+static void test_repository_paths(struct test *t)
+{
+    static const struct {
+        const char *folder, *file, *want;
+    } cases[] = {
+        {"repo/build", "repo/src/a.cu", "src/a.cu"},
+        {"repo", "repo/module/a.cu", "module/a.cu"},
+        {"elsewhere", "repo/src/a.cu", "src/a.cu"},
+        {"elsewhere", "elsewhere/a.cu", "a.cu"},
+    };
+    const char *top = temporary_folder(t);
+    run_command(t, (struct command){.words = WORDS("mkdir", "-p", "repo/.git", "repo/build",
+                                                   "repo/module/.git", "elsewhere"),
+                                    .folder = top});
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        CHECK(t, cases[i].folder, chdir(ws_arena_printf(&t->arena, "%s/%s", top, cases[i].folder)) == 0);
+        CHECK_EQ_TEXT(t, cases[i].folder,
+                      ws_repository_path(&t->arena, ws_arena_printf(&t->arena, "%s/%s", top, cases[i].file)),
+                      cases[i].want);
+    }
+    CHECK_EQ_TEXT(t, "outside", ws_repository_path(&t->arena, "/no/such.h"), "/no/such.h");
 }
 
 static void test_processes_share_a_finding(struct test *t)
@@ -155,4 +226,4 @@ static void test_processes_share_a_finding(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_text), TEST_CASE(test_summary_says_what_was_left_out), TEST_CASE(test_json),
-          TEST_CASE(test_processes_share_a_finding))
+          TEST_CASE(test_sarif), TEST_CASE(test_repository_paths), TEST_CASE(test_processes_share_a_finding))

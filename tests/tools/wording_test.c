@@ -1,4 +1,6 @@
+#include "base/finding.h"
 #include "tests/harness.h"
+#include "tools/explanations.h"
 #include "tools/names.h"
 #include "tools/terminal.h"
 
@@ -35,6 +37,7 @@ static void test_name_parts(struct test *t)
         {"void app::scan<float, 256>(float*)", "app::scan<float, 256>", "scan"},
         {"(anonymous namespace)::fill(void (*)(int))", "(anonymous namespace)::fill", "fill"},
         {"void map<std::pair<int, int> >(int)", "map<std::pair<int, int> >", "map"},
+        {"Tile::at(int) const", "Tile::at", "at"},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         struct ws_name_parts parts = ws_name_parts(&t->arena, cases[i].demangled);
@@ -43,4 +46,10 @@ static void test_name_parts(struct test *t)
     }
 }
 
-TEST_MAIN(TEST_CASE(test_harmless_text), TEST_CASE(test_name_parts))
+static void test_every_kind_is_explained(struct test *t)
+{
+    for (unsigned kind = 0; kind < WS_KIND_COUNT; kind++)
+        CHECK(t, ws_kind_names[kind], ws_is_explained(ws_kind_names[kind]));
+}
+
+TEST_MAIN(TEST_CASE(test_every_kind_is_explained), TEST_CASE(test_harmless_text), TEST_CASE(test_name_parts))

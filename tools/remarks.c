@@ -1,0 +1,116 @@
+#include "tools/remarks.h"
+
+#include "sim/device.h"
+
+static void on_targets(struct ws_remarks *remarks, const struct ws_results *results)
+{
+    const struct ws_gpu *gpu = &ws_gpus[results->settings.gpu];
+    WS_VEC_EACH (module, &results->modules) {
+        uint32_t real = module->gpu_would_run;
+        if (!real || real == module->architecture)
+            continue;
+        const char *message = ws_arena_printf(
+            &remarks->arena, "checked the %s PTX of `%s`, but the %s would run its sm_%u code",
+            module->target, basename(module->name), gpu->name, real);
+        const char *help =
+            ws_arena_printf(&remarks->arena,
+                            "embed the same PTX too: `-gencode arch=compute_%u,code=compute_%u`", real, real);
+        WS_VEC_PUSH(&remarks->all, (struct ws_remark){WS_SEVERITY_WARNING, message, help});
+    }
+}
+
+static void on_converged_lines(struct ws_remarks *remarks, const struct ws_results *results)
+{
+    for (size_t i = 0; i < results->settings.converged_lines.count; i++) {
+        const struct ws_source_line *line = &results->settings.converged_lines.items[i];
+        if (ws_map_find(&results->met_lines, i))
+            continue;
+        const char *message = ws_arena_printf(
+            &remarks->arena,
+            "`--expect-converged %s:%u` checked nothing: no checked launch has code at that line", line->file,
+            line->line);
+        WS_VEC_PUSH(
+            &remarks->all,
+            (struct ws_remark){
+                WS_SEVERITY_WARNING, message,
+                "build with `-lineinfo`, and name a line that the optimiser keeps, such as a load or a store"});
+    }
+}
+
+static void on_suppressions(struct ws_remarks *remarks, const struct ws_results *results)
+{
+    const struct ws_suppression *first = NULL;
+    size_t unused = 0;
+    WS_VEC_EACH (entry, &results->suppressions.all) {
+        if (!entry->is_used && !unused++)
+            first = entry;
+    }
+    if (!first)
+        return;
+    const char *others = unused > 1 ? ws_arena_printf(&remarks->arena, " and %zu more", unused - 1) : "";
+    const char *message = ws_arena_printf(&remarks->arena, "the suppression at %s:%u%s matched nothing",
+                                          first->file, first->line, others);
+    WS_VEC_PUSH(&remarks->all, (struct ws_remark){WS_SEVERITY_NOTE, message, NULL});
+}
+
+static bool lacks_line_information(const struct ws_results *results)
+{
+    WS_VEC_EACH (record, &results->findings) {
+        for (uint32_t i = 0; i < record->finding.site_count; i++) {
+            const struct ws_site *site = &record->finding.sites[i];
+            if (site->ptx_file && !ws_site_user_frame(site).file)
+                return true;
+        }
+    }
+    bool built_by_nvcc = false, has_lines = false;
+    WS_VEC_EACH (module, &results->modules) {
+        built_by_nvcc |= module->gpu_would_run != 0;
+        has_lines |= module->has_lines;
+    }
+    return built_by_nvcc && !has_lines;
+}
+
+static bool lacks_host_lines(const struct ws_results *results)
+{
+    WS_VEC_EACH (record, &results->findings) {
+        for (uint32_t i = 0; i < record->finding.site_count && !record->is_suppressed; i++) {
+            const struct ws_site *site = &record->finding.sites[i];
+            if (site->host_call.name && !ws_site_user_frame(site).file)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void on_line_information(struct ws_remarks *remarks, const struct ws_results *results)
+{
+    if (lacks_host_lines(results))
+        WS_VEC_PUSH(&remarks->all,
+                    (struct ws_remark){WS_SEVERITY_NOTE,
+                                       "for the source lines of host calls, build with `-g`", NULL});
+    if (lacks_line_information(results))
+        WS_VEC_PUSH(&remarks->all,
+                    (struct ws_remark){
+                        WS_SEVERITY_NOTE,
+                        "no line information; for source lines, build with NVCC_APPEND_FLAGS=-lineinfo",
+                        NULL});
+}
+
+struct ws_remarks ws_remarks_on(const struct ws_results *results)
+{
+    struct ws_remarks remarks = {0};
+    on_targets(&remarks, results);
+    /* What a run did not meet before it was cut short may lie in the rest. */
+    if (!results->partial_reason) {
+        on_converged_lines(&remarks, results);
+        on_suppressions(&remarks, results);
+    }
+    on_line_information(&remarks, results);
+    return remarks;
+}
+
+void ws_remarks_free(struct ws_remarks *remarks)
+{
+    WS_VEC_FREE(&remarks->all);
+    ws_arena_free(&remarks->arena);
+}
