@@ -183,6 +183,21 @@ static void write_remarks(const struct ws_results *results, struct ws_text *out)
     ws_remarks_free(&remarks);
 }
 
+static void write_processes(struct ws_results *results, struct ws_text *out)
+{
+    begin_list(out, "processes");
+    WS_VEC_EACH (process, &results->processes)
+        write_element(out, process_json(&results->sources, process));
+    end_list(out);
+
+    begin_list(out, "launches");
+    WS_VEC_EACH (process, &results->processes) {
+        WS_VEC_EACH (launch, &process->launches)
+            write_element(out, launch_json(launch, process - results->processes.items));
+    }
+    end_list(out);
+}
+
 void ws_report_json(struct ws_results *results, struct ws_text *out)
 {
     ws_text_printf(out, "{\"version\": %d", REPORT_VERSION);
@@ -203,16 +218,6 @@ void ws_report_json(struct ws_results *results, struct ws_text *out)
         write_element(out, leak_json(&results->sources, leak));
     end_list(out);
 
-    begin_list(out, "processes");
-    WS_VEC_EACH (process, &results->processes)
-        write_element(out, process_json(&results->sources, process));
-    end_list(out);
-
-    begin_list(out, "launches");
-    for (size_t process = 0; process < results->processes.count; process++) {
-        WS_VEC_EACH (launch, &results->processes.items[process].launches)
-            write_element(out, launch_json(launch, process));
-    }
-    end_list(out);
+    write_processes(results, out);
     ws_text_printf(out, "}\n");
 }

@@ -138,6 +138,11 @@ static void test_bad_input(struct test *t)
         {WORDS(SAXPY("3"), "--", "5"), "a bare kernel has no program to take `5`"},
         {WORDS(KERNEL("set_total"), "--symbol", "sum=1"), "help: the PTX has `weights`, `total`\n"},
         {WORDS(KERNEL("set_total"), "--symbol", "weights=f32[5]=iota"), "it takes 20 bytes in place"},
+        {WORDS(SAXPY("3"), "--suppressions", "absent"), "cannot read `absent`"},
+        {WORDS(SAXPY("3"), "--suppressions", "LICENSE"),
+         "LICENSE:1:1: error: this is no file of suppressions"},
+        {WORDS(SAXPY("3"), "--launch", "0"), "`--launch` applies only to a program"},
+        {WORDS(KERNEL("shape"), "--kernel", "twice"), "a second `--kernel` applies only to a program"},
         {WORDS("run", "--colour", KERNELS), "unknown option `--colour`"},
         {WORDS(SAXPY("3"), "--print", "3", "--report", "absent/r.json"), "cannot write `absent/r.json`"},
     };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/finding.h"
+#include "base/text.h"
 #include "tests/command.h"
 #include "tools/explanations.h"
 

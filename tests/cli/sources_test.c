@@ -76,11 +76,11 @@ static void test_program_and_its_cache(struct test *t)
     run_in(t, &project, words);
     CHECK_EQ(t, "another nvcc", nvcc_calls(t, &project), 3 * calls);
 
-    struct outcome refused = run_in(
-        t, &project,
-        WORDS("run", "app.cu", "-I", "my headers", "parse.cpp", "-DEXTRA=1", "-lm", "--kernel", "show"));
-    CHECK_STATUS(t, "--kernel", &refused, WS_EXIT_CANNOT_RUN);
-    CHECK_CONTAINS(t, "--kernel", refused.err, "`--kernel` on a program is not supported yet");
+    struct outcome chosen = run_in(t, &project,
+                                   WORDS("run", "app.cu", "-I", "my headers", "parse.cpp", "-DEXTRA=1", "-lm",
+                                         "--kernel", "show", "--", "20"));
+    CHECK_STATUS(t, "`--kernel` leaves it a program", &chosen, 0);
+    CHECK_EQ_TEXT(t, "`--kernel` leaves it a program", chosen.out, "61\n");
 }
 
 static void test_kernels_without_main(struct test *t)

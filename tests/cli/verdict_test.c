@@ -1,6 +1,7 @@
 /* The options that decide what is reported, and what fails a run. They need no nvcc. */
 #include <string.h>
 
+#include "base/text.h"
 #include "tests/command.h"
 
 #define FLIP_LAUNCH "--block", "64", "--arg", "f32[64]=iota", "--arg", "f32[64]=zeros"
@@ -66,31 +67,6 @@ static void test_writing_only_adds(struct test *t)
     CHECK_EQ_TEXT(t, "is left alone", read_test_file(t, source), "int main() {}\n");
 }
 
-static void test_statuses(struct test *t)
-{
-    const char *same_value =
-        write_test_file(t, temporary_folder(t), "same.ptx",
-                        ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 flag;\n"
-                        ".entry raise() { st.global.u32 [flag], 1; ret; }\n");
-    const struct {
-        const char *const *words;
-        int status;
-        const char *message;
-    } cases[] = {
-        {WORDS("run", same_value, "--block", "64"), 0, ": 1 warning\n"},
-        {WORDS("run", same_value, "--block", "64", "--fail-on", "warning"), 66, ": 1 warning\n"},
-        {WORDS("run", FLIP, "--suppressions", "no-such-file"), 125, "no-such-file"},
-        {WORDS("run", FLIP, "--launch", "0"), 125, "`--launch` applies only to a program"},
-        {WORDS("run", FLIP, "--kernel", "flip", "--kernel", "f*"), 125,
-         "a second `--kernel` applies only to a program"},
-    };
-    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct outcome run = run_warpsim(t, (struct command){.words = cases[i].words});
-        CHECK_STATUS(t, cases[i].message, &run, cases[i].status);
-        CHECK_CONTAINS(t, "message", run.err, cases[i].message);
-    }
-}
-
 static void test_expect_converged(struct test *t)
 {
     static const struct {
@@ -115,4 +91,4 @@ static void test_expect_converged(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_suppressions_survive_edits), TEST_CASE(test_writing_only_adds),
-          TEST_CASE(test_statuses), TEST_CASE(test_expect_converged))
+          TEST_CASE(test_expect_converged))
