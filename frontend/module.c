@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "frontend/loader.h"
 
 #define LARGEST_SOURCE (UINT32_C(1) << 30)
@@ -36,6 +38,7 @@ static bool read_address_size(struct ptx_loader *loader, const struct ptx_node *
 static bool read_header(struct ptx_loader *loader)
 {
     const struct ptx_statement *version = loader->unit->syntax.statements;
+    assert(version); /* The grammar begins with it. */
     bool has_architecture = false;
     for (const struct ptx_statement *each = version; each; each = each->next) {
         if (each->kind == PTX_STATEMENT_TARGET && !read_target(loader, each->arguments, &has_architecture))

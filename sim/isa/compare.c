@@ -2,6 +2,8 @@
  *
  * Two values are less, equal, greater or unordered, and a comparison is a set of those outcomes. Each type
  * has a few tests, and most comparisons are one test with its sources swapped or its result inverted. */
+#include <assert.h>
+
 #include "sim/isa/lanewise.h"
 #include "sim/isa/scalar_float.h"
 
@@ -145,6 +147,7 @@ static uint32_t comparison_mode(const struct ptx_insn *insn)
 
 static ws_lanes with_outcomes(unsigned outcomes, const struct tests *tests, const void *a, const void *b)
 {
+    assert(tests->less && tests->equal);
     ws_lanes less = tests->less(a, b), equal = tests->equal(a, b), greater = tests->less(b, a);
     return (outcomes & LESS ? less : 0) | (outcomes & EQUAL ? equal : 0) |
            (outcomes & GREATER ? greater : 0) | (outcomes & UNORDERED ? ~(less | equal | greater) : 0);

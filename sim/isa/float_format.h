@@ -30,13 +30,14 @@ static inline struct ws_format ws_format_of(enum ptx_type type)
 
 static inline uint64_t ws_sign_bit(struct ws_format format)
 {
-    return UINT64_C(1) << (format.bits - 1);
+    return ws_bit_mask(format.bits - 1) + 1;
 }
 
 /* The power of two that the last bit of a subnormal number stands for. */
 static inline int ws_least_exponent(struct ws_format format)
 {
-    return 2 - (1 << (format.bits - format.mantissa_bits - 2)) - (int)format.mantissa_bits;
+    int bias = (int)ws_bit_mask(format.bits - format.mantissa_bits - 2);
+    return 1 - bias - (int)format.mantissa_bits;
 }
 
 /* A number, digits * 2^exponent, or else an infinity, or a NaN whose payload is at the top of `digits`. */
@@ -55,7 +56,7 @@ static inline struct ws_unpacked ws_unpack(uint64_t bits, struct ws_format forma
              mantissa = bits & ws_bit_mask(format.mantissa_bits);
     if (magnitude > format.largest)
         return (struct ws_unpacked){mantissa ? WS_NOT_A_NUMBER : WS_INFINITE, negative, 0,
-                                    mantissa << (64 - format.mantissa_bits)};
+                                    mantissa << 1 << (63 - format.mantissa_bits)};
     int field = (int)(magnitude >> format.mantissa_bits);
     if (field == 0)
         return (struct ws_unpacked){WS_FINITE, negative, ws_least_exponent(format), mantissa};

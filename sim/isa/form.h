@@ -10,7 +10,7 @@ enum ws_rounding { WS_NEAREST_EVEN, WS_TOWARD_ZERO, WS_DOWNWARD, WS_UPWARD };
 struct ws_form {
     unsigned type : 5, second_type : 5; /* enum ptx_type */
     unsigned sources : 3;
-    unsigned wide_args : 5; /* Bit N is set if argument N has lanes of 64 bits. */
+    unsigned wide_args : 4; /* Bit N is set if argument N has lanes of 64 bits. */
     unsigned rounding : 2;  /* enum ws_rounding */
     unsigned to_whole : 1;  /* The rounding is to a whole number, as in .rni. */
     unsigned ftz : 1, sat : 1, satfinite : 1, relu : 1, oob : 1, propagate_nan : 1, xorsign : 1;
@@ -32,7 +32,7 @@ static inline enum ws_rounding ws_rounding_of(const struct ptx_insn *insn)
     return ptx_has(insn, PTX_MOD_RP) || ptx_has(insn, PTX_MOD_RPI) ? WS_UPWARD : WS_NEAREST_EVEN;
 }
 
-/* For an instruction with one destination and at most four sources. */
+/* For an instruction with one destination and at most three sources. */
 static inline struct ws_form ws_form_of(const struct ptx_insn *insn)
 {
     unsigned wide_args = ws_is_wide(insn->dst[0].type);
@@ -65,7 +65,7 @@ static inline ws_handler *ws_with_form(ws_handler *general, const struct ptx_ins
 
 /* One lane's sources, as they lie in the registers. Those that the instruction lacks are zero. */
 struct ws_sources {
-    uint64_t a, b, c, d;
+    uint64_t a, b, c;
 };
 
 typedef uint64_t ws_meaning(struct ws_form form, struct ws_sources in);
@@ -81,14 +81,12 @@ WS_INLINE void ws_apply(struct ws_exec *exec, const struct ws_op *op, ws_meaning
 {
     struct ws_form form = (union ws_form_bits){.mode = op->mode}.form;
     uint64_t results[WS_WARP_SIZE];
-    const void *args[5] = {NULL};
-    for (unsigned arg = 1; arg <= form.sources; arg++)
-        args[arg] = WS_ARG(void, arg);
+    const void *args[] = {NULL, WS_ARG(void, 1), WS_ARG(void, 2), WS_ARG(void, 3)};
 
     WS_EACH_LANE_IN (lane, exec->lanes) {
-        struct ws_sources in = {
-            ws_read_source(args[1], form, 1, lane), ws_read_source(args[2], form, 2, lane),
-            ws_read_source(args[3], form, 3, lane), ws_read_source(args[4], form, 4, lane)};
+        struct ws_sources in = {ws_read_source(args[1], form, 1, lane),
+                                ws_read_source(args[2], form, 2, lane),
+                                ws_read_source(args[3], form, 3, lane)};
         results[lane] = meaning(form, in);
     }
     void *to = WS_ARG(void, 0);
