@@ -1,0 +1,244 @@
+#include "check/race/conflict.h"
+
+#include "check/race/order.h"
+#include "check/race/report.h"
+
+/* One piece of an access, against the stamps of one plane. */
+struct scan {
+    const struct ws_visit *visit;
+    const struct ws_piece *piece;
+    enum ws_plane plane;
+    uint64_t raced_origins; /* A bit for each, modulo 64. */
+};
+
+/* The cheap tests, which hold for all lanes at once. */
+WS_INLINE bool is_before_warp(const struct ws_visit *visit, const struct ws_stamp *old)
+{
+    const struct ws_race_block *block = visit->block;
+    if (old->by.block == block->id) {
+        return old->time < block->barrier_time ||
+               (old->by.warp == visit->footprint.by.warp && old->time < visit->warp->sync_time);
+    }
+    const struct ws_roster *roster = &visit->checker->roster;
+    uint32_t task = ws_stamp_task(roster, old);
+    return task != block->task->id && ws_task_precedes(roster, task, block->task->task);
+}
+
+WS_INLINE bool is_own(const struct ws_visit *visit, const struct ws_stamp *stamp, const struct ws_stamp *old)
+{
+    bool is_one_to_one = stamp->by.is_spread || !(stamp->lanes & (stamp->lanes - 1));
+    return is_one_to_one && ws_same_threads(stamp, visit->footprint.origin, old,
+                                            ws_stamp_origin(&visit->checker->roster, old));
+}
+
+/* The lanes whose access to this byte is not before what the visit's `lane` does now. */
+static ws_lanes unordered_lanes(const struct ws_visit *visit, unsigned lane, const struct ws_stamp *old,
+                                unsigned byte)
+{
+    ws_lanes lanes = ws_lanes_at(old, ws_stamp_origin(&visit->checker->roster, old), byte);
+    if (ws_same_warp(old->by, visit->footprint.by))
+        lanes &= ~ws_lane_bit(lane);
+    return lanes ? lanes & ~ws_known_lanes(visit->checker, ws_thread_order(visit->warp, lane)->acquired, old,
+                                           lanes)
+                 : 0;
+}
+
+/* PTX ISA, "Causality Order": a strong write is before whatever follows a read that observed it. */
+static bool was_observed(const struct scan *scan, unsigned lane, const struct ws_stamp *write, unsigned byte)
+{
+    const struct ws_visit *visit = scan->visit;
+    const struct ws_roster *roster = &visit->checker->roster;
+    const struct ws_origin *writer = ws_stamp_origin(roster, write);
+    struct ws_stamps reads = ws_ledger_stamps(&visit->region->ledger, WS_STRONG_READS, scan->piece->sector);
+    for (uint32_t i = reads.count; i-- && reads.items[i].time > write->time;) {
+        const struct ws_stamp *read = &reads.items[i];
+        const struct ws_origin *reader = ws_stamp_origin(roster, read);
+        if (!(read->bytes >> byte & 1) || reader->form->element_size != writer->form->element_size ||
+            !ws_scopes_meet(reader, writer, read->by.block == write->by.block))
+            continue;
+        if (is_before_warp(visit, read) ||
+            unordered_lanes(visit, lane, read, byte) != ws_lanes_at(read, reader, byte))
+            return true;
+    }
+    return false;
+}
+
+/* What the lane's bytes hold when it comes to write them: lower lanes of its instruction go first. */
+static void value_before(const struct ws_visit *visit, unsigned lane, uint8_t *value)
+{
+    const struct ws_access *access = visit->access;
+    for (unsigned lower = lane; lower--;) {
+        if (access->lanes >> lower & 1 && access->offsets[lower] == access->offsets[lane]) {
+            ws_access_value(access, lower, value);
+            return;
+        }
+    }
+    memcpy(value, access->bytes + (access->base + access->offsets[lane]), access->form->size);
+}
+
+static bool changes_nothing(const struct ws_visit *visit, unsigned lane, ws_bytes bytes)
+{
+    uint8_t before[WS_SECTOR_BYTES], after[WS_SECTOR_BYTES];
+    value_before(visit, lane, before);
+    ws_access_value(visit->access, lane, after);
+    unsigned first = ws_first_byte(bytes) % visit->access->form->size;
+    for (bytes >>= ws_first_byte(bytes); bytes; bytes >>= 1, first++) {
+        if (bytes & 1 && before[first] != after[first])
+            return false;
+    }
+    return true;
+}
+
+static void report(const struct scan *scan, enum ws_race_sort sort, unsigned lane, const struct ws_stamp *old,
+                   unsigned old_lane, ws_bytes bytes)
+{
+    const struct ws_visit *visit = scan->visit;
+    struct ws_race race =
+        ws_race_at(visit, lane, scan->piece->sector * WS_SECTOR_BYTES + ws_first_byte(bytes));
+    race.earlier = ws_stamp_party(&visit->checker->roster, old, old_lane);
+    bool both_store = race.earlier.origin->form->kind == WS_WRITE && visit->access->form->kind == WS_WRITE;
+    race.sort = sort == WS_RACE_PLAIN && both_store && changes_nothing(visit, lane, bytes)
+                    ? WS_RACE_SAME_VALUE
+                    : sort;
+    ws_report_race(visit->checker, &race);
+}
+
+/* Goes element by element and lane by lane. Returns the bytes that race. */
+static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, enum ws_race_sort sort)
+{
+    const struct ws_visit *visit = scan->visit;
+    const struct ws_origin *origin = visit->footprint.origin,
+                           *old_origin = ws_stamp_origin(&visit->checker->roster, old);
+    bool may_be_observed = scan->plane == WS_STRONG_WRITES && sort != WS_RACE_VOLATILE;
+    ws_bytes racing = 0, bytes;
+    for (ws_bytes rest = old->bytes & scan->piece->stamp.bytes; rest; rest &= ~bytes) {
+        unsigned byte = ws_first_byte(rest);
+        bytes = rest & ws_element_at(origin, byte) & ws_element_at(old_origin, byte);
+        WS_EACH_LANE_IN (lane, ws_lanes_at(&scan->piece->stamp, origin, byte)) {
+            ws_lanes unordered = unordered_lanes(visit, lane, old, byte);
+            if (unordered && !(may_be_observed && was_observed(scan, lane, old, byte))) {
+                report(scan, sort, lane, old, ws_first_lane(unordered), bytes);
+                racing |= bytes;
+            }
+        }
+    }
+    return racing;
+}
+
+/* What it is if the two are not ordered. */
+static enum ws_race_sort sort_of(const struct scan *scan, const struct ws_stamp *old)
+{
+    const struct ws_footprint *footprint = &scan->visit->footprint;
+    const struct ws_origin *origin = footprint->origin,
+                           *old_origin = ws_stamp_origin(&scan->visit->checker->roster, old);
+    bool in_one_block = old->by.block == footprint->by.block;
+    if (old_origin->plane != scan->plane)
+        return WS_RACE_NONE; /* An atomic that is kept among the reads only as an observer. */
+    if (ws_are_morally_strong(origin, old_origin, in_one_block)) {
+        bool are_bare = origin->rivals & old_origin->traits & WS_BARE;
+        return are_bare && ws_same_warp(old->by, footprint->by) ? WS_RACE_VOLATILE : WS_RACE_NONE;
+    }
+    bool only_sizes_differ =
+        ws_is_strong(origin) && ws_is_strong(old_origin) && ws_scopes_meet(origin, old_origin, in_one_block);
+    return only_sizes_differ ? WS_RACE_MIXED_SIZE : WS_RACE_PLAIN;
+}
+
+/* A weak write stands for all that is before it. */
+WS_INLINE ws_bytes replaced(const struct scan *scan, ws_bytes ordered)
+{
+    return scan->visit->footprint.origin->plane == WS_WEAK_WRITES ? ordered : 0;
+}
+
+static ws_bytes judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_bytes overlap)
+{
+    const struct ws_visit *visit = scan->visit;
+    enum ws_race_sort sort = sort_of(scan, old);
+    if (sort == WS_RACE_NONE)
+        return 0;
+    if (!visit->warp->is_split &&
+        ws_warp_is_known(&visit->checker->knowledge, visit->warp->all.acquired, old))
+        return replaced(scan, overlap);
+    ws_bytes racing = find_races(scan, old, sort);
+
+    /* Bytes that have raced keep only their oldest rival from each instruction. Otherwise a million racing
+     * threads would each be compared with all the others. */
+    uint64_t origin_bit = racing && sort != WS_RACE_VOLATILE ? UINT64_C(1) << old->by.origin % 64 : 0;
+    bool is_repeat = scan->raced_origins & origin_bit;
+    scan->raced_origins |= origin_bit;
+    return replaced(scan, overlap & ~racing) | (is_repeat ? racing : 0);
+}
+
+/* Reports the races with one stamp, and takes from it the bytes that need not be kept. */
+WS_INLINE bool judge(struct scan *scan, struct ws_stamp *old)
+{
+    const struct ws_stamp *stamp = &scan->piece->stamp;
+    ws_bytes overlap = old->bytes & stamp->bytes;
+    if (!overlap)
+        return false;
+    bool is_ordered = is_own(scan->visit, stamp, old) || is_before_warp(scan->visit, old);
+    ws_bytes needless = is_ordered ? replaced(scan, overlap) : judge_by_lane(scan, old, overlap);
+    old->bytes &= ~needless;
+    return needless;
+}
+
+/* The first stamp that no barrier or warp sync puts before the visit's warp, if it is that warp's. */
+static uint32_t first_unsynced(const struct ws_visit *visit, const struct ws_stamp_list *list)
+{
+    uint64_t synced = WS_MAX(visit->block->barrier_time, visit->warp->sync_time);
+    uint32_t first = list->count;
+    while (first && list->stamps[first - 1].time >= synced)
+        first--;
+    return first;
+}
+
+static void scan_list(struct scan *scan, struct ws_stamp_list *list)
+{
+    const struct ws_visit *visit = scan->visit;
+    const struct ws_origin *origin = visit->footprint.origin;
+    ws_traits rivals =
+        list->traits & (list->block == visit->block->id ? origin->rivals : origin->distant_rivals);
+    if (!rivals)
+        return;
+    uint32_t first =
+        rivals & ~WS_BARE ? ws_list_first(list, scan->piece->stamp.bytes) : first_unsynced(visit, list);
+    bool has_changed = false;
+    for (uint32_t i = first; i < list->count; i++)
+        has_changed |= judge(scan, &list->stamps[i]);
+    if (has_changed)
+        ws_list_compact(list, first);
+}
+
+WS_INLINE void scan_cell(const struct ws_visit *visit, const struct ws_piece *piece, enum ws_plane plane)
+{
+    struct ws_ledger *ledger = &visit->region->ledger;
+    struct ws_stamp *cell = ws_ledger_cell(ledger, plane, piece->sector);
+    if (!cell)
+        return;
+    struct scan scan = {visit, piece, plane, 0};
+    struct ws_stamp_list *list = ws_cell_list(ledger, cell);
+    if (list)
+        scan_list(&scan, list);
+    else if (judge(&scan, cell) && !cell->bytes)
+        cell->time = 0;
+}
+
+void ws_check_and_stamp(const struct ws_visit *visit)
+{
+    const struct ws_origin *origin = visit->footprint.origin;
+    struct ws_ledger *ledger = &visit->region->ledger;
+    ws_traits rivals = (ledger->traits | origin->traits) & origin->distant_rivals;
+    struct ws_piece pieces[WS_WARP_SIZE];
+    unsigned count = ws_footprint_split(&visit->footprint, pieces);
+    for (const struct ws_piece *piece = pieces; piece < pieces + count; piece++) {
+        /* Writes go first: judging the reads may remove one that observed them. */
+        if (rivals & WS_WEAK_WRITE)
+            scan_cell(visit, piece, WS_WEAK_WRITES);
+        if (rivals & (WS_STRONG_STORES | WS_STRONG_ATOMICS | WS_NARROW_WRITE | WS_BARE_WRITE))
+            scan_cell(visit, piece, WS_STRONG_WRITES);
+        if (rivals & WS_WEAK_READ)
+            scan_cell(visit, piece, WS_WEAK_READS);
+        if (rivals & (WS_STRONG_LOADS | WS_NARROW_READ | WS_BARE_READ))
+            scan_cell(visit, piece, WS_STRONG_READS);
+        ws_ledger_add(ledger, &visit->checker->roster, origin, piece);
+    }
+}

@@ -1,0 +1,226 @@
+#include "check/race/diagnosis.h"
+
+#include "check/race/lifetime.h"
+#include "check/race/order.h"
+
+struct inquiry {
+    struct ws_race_checker *checker;
+    const struct ws_race *race;
+    struct ws_finding *finding;
+    struct ws_arena *arena;
+    unsigned earlier, later; /* The parties' numbers in the report. */
+    bool is_far;             /* They are in different blocks. */
+};
+
+#define NOTE(inquiry, ...) ws_finding_note((inquiry)->finding, (inquiry)->arena, __VA_ARGS__)
+
+static void conclude(const struct inquiry *inquiry, const char *cause, const char *help)
+{
+    inquiry->finding->cause = cause;
+    inquiry->finding->help = help;
+}
+
+static const char *name_of(const struct inquiry *inquiry, struct ws_place place)
+{
+    return ws_place_name(place, inquiry->arena);
+}
+
+/* "the fence at x.cu:31 is block-scoped, but the reader (2) is in block (7,0,0)" */
+static void blame_scope(const struct inquiry *inquiry, const char *what, struct ws_place place,
+                        unsigned other)
+{
+    const struct ws_party *party =
+        other == inquiry->earlier ? &inquiry->race->earlier : &inquiry->race->later;
+    struct ws_dim3 block = inquiry->finding->sites[other - 1].block;
+    bool in_one_launch = inquiry->race->earlier.task == inquiry->race->later.task;
+    NOTE(inquiry, "the %s at %s is block-scoped, but the %s (%u) is in block (%u,%u,%u)%s", what,
+         name_of(inquiry, place), party->writes ? "writer" : "reader", other, block.x, block.y, block.z,
+         in_one_launch ? "" : " of another launch");
+    conclude(
+        inquiry, "narrow-scope",
+        strcmp(what, "fence") == 0
+            ? "use `__threadfence()`, or another fence of device scope"
+            : "give it device scope: `atomicAdd`, not `atomicAdd_block`, or `cuda::thread_scope_device`");
+}
+
+static bool is_narrow(const struct ws_origin *origin)
+{
+    return origin->form->scope == WS_SCOPE_BLOCK;
+}
+
+static bool explain_sort(const struct inquiry *inquiry)
+{
+    const struct ws_origin *earlier = inquiry->race->earlier.origin, *later = inquiry->race->later.origin;
+    if (inquiry->race->sort == WS_RACE_SAME_VALUE) {
+        NOTE(inquiry, "both write the same value, so their order made no difference in this run");
+        conclude(inquiry, "same-value", "let one thread write it, or make the stores atomic");
+    } else if (inquiry->race->sort == WS_RACE_MIXED_SIZE) {
+        NOTE(
+            inquiry,
+            "both are volatile or atomic, but PTX promises nothing between overlapping accesses of different sizes");
+        conclude(inquiry, "mixed-size", "access the location with one size");
+    } else if (inquiry->race->sort == WS_RACE_VOLATILE) {
+        NOTE(
+            inquiry,
+            "the threads are in one warp, but its lanes need not run in lockstep, and `volatile` orders nothing");
+        conclude(inquiry, "warp-synchronous",
+                 "call `__syncwarp()` between them, or pass the value with `__shfl_sync`");
+    } else if (earlier && later && ws_is_strong(earlier) && ws_is_strong(later)) {
+        if (is_narrow(earlier))
+            blame_scope(inquiry, "atomic", earlier->place, inquiry->later);
+        else
+            blame_scope(inquiry, "atomic", later->place, inquiry->earlier);
+    }
+    return inquiry->finding->cause;
+}
+
+static bool knows_earlier(const struct inquiry *inquiry, ws_known known)
+{
+    const struct ws_party *earlier = &inquiry->race->earlier;
+    struct ws_stamp stamp = {.time = earlier->time, .by = earlier->by};
+    return ws_known_lanes(inquiry->checker, known, &stamp, ws_lane_bit(earlier->lane));
+}
+
+/* Between blocks, any thread may signal or poll for its block. */
+static struct ws_trail trail_of(const struct inquiry *inquiry, const struct ws_party *party)
+{
+    return inquiry->is_far ? ws_block_trail(inquiry->checker, party->by.block)
+                           : inquiry->race->block->warps[party->by.warp].trail;
+}
+
+/* The earlier access was released, and the later one's block saw that, but its thread did not acquire it. */
+static bool explain_acquire(const struct inquiry *inquiry)
+{
+    const struct ws_race *race = inquiry->race;
+    const struct ws_thread_order *thread =
+        ws_thread_order(&race->block->warps[race->later.by.warp], race->later.lane);
+    if (knows_earlier(inquiry, thread->observed[WS_NEAR]) ||
+        knows_earlier(inquiry, thread->observed[WS_FAR])) {
+        struct ws_trail trail = ws_block_trail(inquiry->checker, race->later.by.block);
+        if (inquiry->is_far && trail.fence.scope == WS_SCOPE_BLOCK && trail.fence.time > race->earlier.time) {
+            blame_scope(inquiry, "fence", trail.fence.place, inquiry->earlier);
+            return true;
+        }
+        NOTE(inquiry, "(%u) was released, but no fence lies between the read at %s and (%u)",
+             inquiry->earlier, name_of(inquiry, trail.poll.origin->place), inquiry->later);
+        conclude(
+            inquiry, "missing-fence",
+            "call `__threadfence()` after reading the flag or taking the lock, or read it with acquire order");
+    } else if (inquiry->is_far && knows_earlier(inquiry, ws_order_acquired(inquiry->checker, race->block))) {
+        NOTE(inquiry, "another thread of its block has acquired (%u), but no barrier passes that on to (%u)",
+             inquiry->earlier, inquiry->later);
+        conclude(inquiry, "missing-barrier",
+                 "call `__syncthreads()` after the thread that waits has seen the flag");
+    }
+    return inquiry->finding->cause;
+}
+
+static void blame_missing_release(const struct inquiry *inquiry, const struct ws_origin *signal,
+                                  bool has_release)
+{
+    const char *at = name_of(inquiry, signal->place);
+    if (has_release) {
+        NOTE(inquiry,
+             "the write at %s releases, but (%u) is not before that release, or (%u) is not after it", at,
+             inquiry->earlier, inquiry->later);
+        conclude(
+            inquiry, "missing-fence",
+            "every thread whose data the flag covers needs a barrier before the flag is set, and every user must wait for it");
+    } else {
+        NOTE(inquiry, "no fence lies between (%u) and the write at %s, so reading that orders nothing",
+             inquiry->earlier, at);
+        conclude(
+            inquiry, "missing-fence",
+            "call `__threadfence()` before setting the flag or freeing the lock, and again after reading it");
+    }
+}
+
+/* One side signalled after its access, and the other polled there before its own. */
+static bool explain_release(const struct inquiry *inquiry)
+{
+    const struct ws_race *race = inquiry->race;
+    struct ws_trail sender = trail_of(inquiry, &race->earlier);
+    struct ws_strong_step signal = sender.signal, poll = trail_of(inquiry, &race->later).poll;
+    if (signal.time <= race->earlier.time || poll.time <= race->earlier.time || signal.region != poll.region)
+        return false;
+
+    struct ws_fence_step fence = ws_fence_before_signal(&sender);
+    bool has_fence = fence.time > race->earlier.time && !signal.origin->form->releases;
+    bool has_release = has_fence || signal.origin->form->releases;
+    if (inquiry->is_far && has_fence && fence.scope == WS_SCOPE_BLOCK)
+        blame_scope(inquiry, "fence", fence.place, inquiry->later);
+    else if (inquiry->is_far && has_release && is_narrow(signal.origin))
+        blame_scope(inquiry, "atomic", signal.origin->place, inquiry->later);
+    else if (inquiry->is_far && has_release && is_narrow(poll.origin))
+        blame_scope(inquiry, "atomic", poll.origin->place, inquiry->earlier);
+    else
+        blame_missing_release(inquiry, signal.origin, has_release);
+    return true;
+}
+
+static const char *stream_name(const struct inquiry *inquiry, const struct ws_party *party)
+{
+    uint32_t stream = inquiry->checker->roster.tasks.items[party->task].stream;
+    return stream ? ws_arena_printf(inquiry->arena, "stream %u", stream) : "the default stream";
+}
+
+static void explain_streams(const struct inquiry *inquiry)
+{
+    const struct ws_race *race = inquiry->race;
+    NOTE(inquiry, "(%u) is in %s and (%u) in %s, and no event or synchronising call orders them",
+         inquiry->earlier, stream_name(inquiry, &race->earlier), inquiry->later,
+         stream_name(inquiry, &race->later));
+    if (race->earlier.origin && race->later.origin)
+        NOTE(inquiry, "(%u) is in kernel `%s`", inquiry->earlier,
+             inquiry->checker->roster.tasks.items[race->earlier.task].kernel_name);
+    conclude(
+        inquiry, "stream",
+        "record an event after the first and call `cudaStreamWaitEvent` before the second, or use one stream");
+}
+
+/* Nothing was tried, so the cause depends on how far apart the threads are. */
+static void explain_distance(const struct inquiry *inquiry)
+{
+    const struct ws_race *race = inquiry->race;
+    bool earlier_is_strong = ws_is_strong(race->earlier.origin);
+    if (ws_race_is_in_one_warp(race)) {
+        NOTE(
+            inquiry,
+            "the threads are in one warp, but its lanes need not run in lockstep, and no `__syncwarp()` lies between them");
+        conclude(inquiry, "warp-synchronous",
+                 "order them with `__syncwarp()`, or with `__syncthreads()` if other warps share the data");
+    } else if (!inquiry->is_far) {
+        NOTE(inquiry, "no barrier lies between them");
+        conclude(inquiry, "missing-barrier",
+                 "if (2) should come after (1), call `__syncthreads()` between them");
+    } else if (earlier_is_strong || ws_is_strong(race->later.origin)) {
+        NOTE(inquiry, "(%u) is a plain access, and nothing orders the two blocks",
+             earlier_is_strong ? inquiry->later : inquiry->earlier);
+        conclude(inquiry, "non-atomic", "make both accesses atomic, or move the plain one to another launch");
+    } else {
+        NOTE(inquiry, "the threads are in different blocks, which may run in any order or at once");
+        conclude(inquiry, "cross-block",
+                 "give each block its own data, use atomics, or split the work into two launches");
+    }
+}
+
+void ws_diagnose(struct ws_race_checker *checker, const struct ws_race *race, unsigned earlier,
+                 struct ws_finding *finding)
+{
+    struct inquiry inquiry = {
+        .checker = checker,
+        .race = race,
+        .finding = finding,
+        .arena = &checker->findings->arena,
+        .earlier = 1 + earlier,
+        .later = 2 - earlier,
+        .is_far = !ws_race_is_in_one_block(race),
+    };
+    bool both_are_threads = race->earlier.origin && race->later.origin;
+    if (explain_sort(&inquiry) || (both_are_threads && explain_acquire(&inquiry)))
+        return;
+    if (race->earlier.task != race->later.task)
+        explain_streams(&inquiry);
+    else if (!explain_release(&inquiry))
+        explain_distance(&inquiry);
+}

@@ -1,0 +1,155 @@
+#include "check/race/region.h"
+
+#include "check/race/conflict.h"
+
+void ws_region_place(struct ws_race_checker *checker, struct ws_region *region, uint64_t address,
+                     uint64_t size)
+{
+    size += address % WS_SECTOR_BYTES;
+    uint64_t sectors = size / WS_SECTOR_BYTES + 1;
+    if (sectors > region->ledger.sectors) {
+        ws_region_free(checker, region);
+        region->ledger.sectors = sectors;
+    }
+    region->address = address - address % WS_SECTOR_BYTES;
+    region->size = size;
+    region->has_releases = false;
+}
+
+void ws_region_free(struct ws_race_checker *checker, struct ws_region *region)
+{
+    ws_log_free(&region->log, &checker->log_budget);
+    ws_ledger_free(&region->ledger);
+}
+
+static void stop_logging(struct ws_race_checker *checker, struct ws_region *region)
+{
+    ws_log_flush(&region->log, &region->ledger, &checker->roster);
+    region->skips_log = true;
+}
+
+/* Whether the access surely races with nothing in the generation, itself included. */
+static bool joins_generation(const struct ws_visit *visit)
+{
+    struct ws_region *region = visit->region;
+    const struct ws_origin *origin = visit->footprint.origin;
+    if (origin->plane != WS_WEAK_WRITES)
+        return !(region->generation & (visit->access->allocation ? origin->distant_rivals : origin->rivals));
+
+    if (region->generation & ~WS_WEAK_WRITE || !ws_footprint_rises(&visit->footprint))
+        return false;
+    struct ws_range extent = ws_footprint_extent(&visit->footprint);
+    if (region->generation && extent.start < region->written_end)
+        return false;
+    region->written_end = extent.end;
+    return true;
+}
+
+void ws_region_access(const struct ws_visit *visit)
+{
+    struct ws_race_checker *checker = visit->checker;
+    struct ws_region *region = visit->region;
+    if (!region->skips_log && !joins_generation(visit))
+        stop_logging(checker, region);
+    if (region->skips_log) {
+        ws_check_and_stamp(visit);
+        return;
+    }
+    region->generation |= visit->footprint.origin->traits;
+    while (!ws_log_add(&region->log, &checker->log_budget, &visit->footprint, region->size))
+        ws_log_flush(&region->log, &region->ledger, &checker->roster);
+}
+
+void ws_frontier_add(ws_frontier *frontier, const struct ws_task *task)
+{
+    WS_VEC_EACH (entry, frontier) {
+        if (entry->stream == task->stream) {
+            entry->sequence = task->sequence;
+            return;
+        }
+    }
+    WS_VEC_PUSH(frontier, (struct ws_frontier_entry){task->stream, task->sequence});
+}
+
+bool ws_frontier_precedes(const ws_frontier *frontier, const struct ws_task *task)
+{
+    WS_VEC_EACH (entry, frontier) {
+        if (!ws_clock_covers(&task->after, entry->stream, entry->sequence))
+            return false;
+    }
+    return true;
+}
+
+struct ws_global_region *ws_global_region(struct ws_race_checker *checker,
+                                          const struct ws_allocation *allocation)
+{
+    while (checker->regions.count <= allocation->number)
+        WS_VEC_PUSH(&checker->regions, NULL);
+    struct ws_global_region *global = checker->regions.items[allocation->number];
+    if (!global) {
+        global = checker->regions.items[allocation->number] = WS_NEW(struct ws_global_region);
+        ws_region_place(checker, &global->region, allocation->address, allocation->size);
+    }
+    if (!global->is_touched) {
+        global->is_touched = true;
+        ws_region_clear(&global->region, checker->quiet_time);
+        WS_VEC_PUSH(&checker->touched, allocation->number);
+    }
+    return global;
+}
+
+/* The log keeps the earlier generations: a task of another stream may yet race with them. */
+static void begin_generation(struct ws_global_region *global)
+{
+    global->region.generation = 0;
+    global->region.skips_log = false;
+    global->before.count = 0;
+    WS_VEC_EACH (entry, &global->launches)
+        WS_VEC_PUSH(&global->before, *entry);
+}
+
+struct ws_global_region *ws_global_region_enter(struct ws_race_checker *checker,
+                                                const struct ws_allocation *allocation,
+                                                const struct ws_running_task *task)
+{
+    struct ws_global_region *global = ws_global_region(checker, allocation);
+    if (ws_frontier_precedes(&global->launches, task->task))
+        begin_generation(global);
+    else if (!ws_frontier_precedes(&global->before, task->task))
+        stop_logging(checker, &global->region);
+    ws_frontier_add(&global->launches, task->task);
+    global->task = task->id + 1;
+    global->has_loose_transfers = !ws_frontier_precedes(&global->transferrers, task->task);
+    memset(global->clear_for, 0, sizeof global->clear_for);
+    return global;
+}
+
+void ws_global_region_drop(struct ws_race_checker *checker, uint64_t allocation_number)
+{
+    struct ws_global_region *global =
+        allocation_number < checker->regions.count ? checker->regions.items[allocation_number] : NULL;
+    if (!global)
+        return;
+    ws_region_free(checker, &global->region);
+    WS_VEC_FREE(&global->launches);
+    WS_VEC_FREE(&global->before);
+    WS_VEC_FREE(&global->transferrers);
+    WS_VEC_FREE(&global->transfers);
+    free(global);
+    checker->regions.items[allocation_number] = NULL;
+}
+
+void ws_global_regions_clear(struct ws_race_checker *checker)
+{
+    WS_VEC_EACH (number, &checker->touched) {
+        struct ws_global_region *global = checker->regions.items[*number];
+        if (!global)
+            continue;
+        global->is_touched = global->region.has_releases = false;
+        global->task = 0;
+        global->launches.count = global->transferrers.count = global->transfers.count = 0;
+        if (ws_log_budget_is_tight(&checker->log_budget))
+            ws_log_free(&global->region.log, &checker->log_budget);
+    }
+    checker->touched.count = 0;
+}

@@ -1,0 +1,191 @@
+#include "check/race/report.h"
+
+#include <inttypes.h>
+
+#include "check/race/diagnosis.h"
+
+enum { HOST_PAGE_BYTES = 4096 };
+
+/* Of the races with one pair of lines, the first of the highest rank is shown. One between warps outranks
+ * one inside a warp, whose repair would not be enough. */
+enum rank { RANK_NONE, RANK_WARNING, RANK_IN_WARP, RANK_BETWEEN_WARPS };
+
+struct ws_party ws_stamp_party(const struct ws_roster *roster, const struct ws_stamp *stamp, unsigned lane)
+{
+    const struct ws_origin *origin = ws_stamp_origin(roster, stamp);
+    return (struct ws_party){
+        ws_stamp_task(roster, stamp), origin->form->kind != WS_READ, origin, stamp->time, stamp->by, lane};
+}
+
+struct ws_race ws_race_at(const struct ws_visit *visit, unsigned lane, uint64_t offset)
+{
+    const struct ws_access *access = visit->access;
+    struct ws_stamp stamp = {.time = visit->footprint.time, .by = visit->footprint.by};
+    return (struct ws_race){
+        .sort = WS_RACE_PLAIN,
+        .later = ws_stamp_party(&visit->checker->roster, &stamp, lane),
+        .block = visit->block,
+        .allocation = access->allocation,
+        .variable = access->allocation ? NULL : &visit->block->variables[access->shared_variable],
+        .address = visit->region->address + offset,
+    };
+}
+
+static uint64_t party_key(struct ws_race_checker *checker, const struct ws_party *party)
+{
+    if (!party->origin) {
+        /* Only this much of an address is the same in every run of the program. */
+        struct ws_host_call call = checker->roster.tasks.items[party->task].call;
+        return ws_hash_text(call.return_address % HOST_PAGE_BYTES, call.name ? call.name : "");
+    }
+    while (checker->place_keys.count <= party->origin->id)
+        WS_VEC_PUSH(&checker->place_keys, 0);
+    uint64_t *key = &checker->place_keys.items[party->origin->id];
+    if (!*key)
+        *key = ws_place_key(party->origin->place);
+    return *key;
+}
+
+static uint64_t race_key(struct ws_race_checker *checker, const struct ws_race *race)
+{
+    uint64_t a = party_key(checker, &race->earlier), b = party_key(checker, &race->later);
+    return ws_hash_mix(ws_hash_mix(ws_hash_mix(0, WS_KIND_RACE), WS_MIN(a, b)), WS_MAX(a, b));
+}
+
+static enum rank rank_of(const struct ws_race *race)
+{
+    if (race->sort == WS_RACE_SAME_VALUE || race->sort == WS_RACE_MIXED_SIZE)
+        return RANK_WARNING;
+    return ws_race_is_in_one_warp(race) ? RANK_IN_WARP : RANK_BETWEEN_WARPS;
+}
+
+static const char *noun(const struct ws_party *party)
+{
+    if (party->origin && party->origin->form->kind == WS_ATOMIC)
+        return "atomic";
+    return party->writes ? "write" : "read";
+}
+
+static const char *adjective(const struct ws_access_form *form)
+{
+    if (form->is_volatile)
+        return "volatile ";
+    if (form->scope == WS_SCOPE_BLOCK)
+        return "block-scoped ";
+    return form->scope == WS_SCOPE_DEVICE && form->kind != WS_ATOMIC ? "atomic " : "";
+}
+
+static struct ws_site party_site(const struct ws_roster *roster, const struct ws_party *party,
+                                 struct ws_arena *arena)
+{
+    const struct ws_task_entry *task = &roster->tasks.items[party->task];
+    if (!party->origin)
+        return (struct ws_site){.what = noun(party), .launch = WS_NO_LAUNCH, .host_call = task->call};
+
+    const struct ws_access_form *form = party->origin->form;
+    struct ws_site site = ws_place_site(party->origin->place, arena);
+    site.what = ws_arena_printf(arena, "%u-byte %s%s", form->size, adjective(form), noun(party));
+    site.launch = (int64_t)task->launch_number;
+    site.block = ws_dim3_at(task->grid, roster->blocks.items[party->by.block].index);
+    site.thread = ws_dim3_at(task->block, party->by.warp * WS_WARP_SIZE + party->lane);
+    return site;
+}
+
+static const char *space_name(const struct ws_allocation *allocation)
+{
+    static const char *const names[] = {
+        [WS_MEMORY_DEVICE] = "global", [WS_MEMORY_CONSTANT] = "constant",
+        [WS_MEMORY_HEAP] = "heap",     [WS_MEMORY_MANAGED] = "managed",
+        [WS_MEMORY_PINNED] = "pinned", [WS_MEMORY_REGISTERED] = "registered",
+    };
+    return allocation ? names[allocation->kind] : "shared";
+}
+
+/* PTX gives an array no element type, so its index counts elements of the size that was accessed. */
+static uint64_t element_size(const struct ws_race *race)
+{
+    const struct ws_origin *a = race->earlier.origin, *b = race->later.origin;
+    if (a && b)
+        return WS_MIN(a->form->element_size, b->form->element_size);
+    if (a || b)
+        return (a ? a : b)->form->element_size;
+    return 1;
+}
+
+static const char *location_name(const struct ws_race *race, struct ws_arena *arena)
+{
+    const struct ws_allocation *allocation = race->allocation;
+    const char *name = allocation ? allocation->name : race->variable->name, *space = space_name(allocation);
+    uint64_t offset = race->address - (allocation ? allocation->address : race->variable->address);
+    uint64_t size = allocation ? allocation->size : race->variable->size;
+    if (!name)
+        return ws_arena_printf(arena, "byte %" PRIu64 " of a %" PRIu64 "-byte %s allocation", offset, size,
+                               space);
+    if (size <= element_size(race))
+        return ws_arena_printf(arena, "%s `%s`", space, name);
+    return ws_arena_printf(arena, "%s `%s[%" PRIu64 "]`", space, name, offset / element_size(race));
+}
+
+/* Inside one function the two read best in the order of the code, whichever ran first. */
+static bool later_leads(const struct ws_race *race)
+{
+    const struct ws_origin *earlier = race->earlier.origin, *later = race->later.origin;
+    return ws_race_is_in_one_block(race) && earlier->place.context == later->place.context &&
+           later->place.pc < earlier->place.pc;
+}
+
+static void add_sites(struct ws_finding *finding, const struct ws_roster *roster, const struct ws_race *race,
+                      const struct ws_party *const parties[2], struct ws_arena *arena)
+{
+    finding->sites = WS_ARENA_NEW(arena, struct ws_site, 3);
+    for (unsigned i = 0; i < 2; i++)
+        finding->sites[finding->site_count++] = party_site(roster, parties[i], arena);
+    if (race->allocation && race->allocation->allocated_by.name && !race->allocation->is_variable) {
+        finding->sites[finding->site_count++] = (struct ws_site){
+            .what = "allocated", .launch = WS_NO_LAUNCH, .host_call = race->allocation->allocated_by};
+    }
+}
+
+static void name_launch(struct ws_finding *finding, const struct ws_roster *roster,
+                        const struct ws_race *race, struct ws_arena *arena)
+{
+    const struct ws_party *party = race->later.origin ? &race->later : &race->earlier;
+    const struct ws_task_entry *task = &roster->tasks.items[party->task];
+    finding->launch = party->origin ? (int64_t)task->launch_number : WS_NO_LAUNCH;
+    finding->kernel = party->origin ? ws_arena_strdup(arena, task->kernel_name) : NULL;
+}
+
+static void add_finding(struct ws_race_checker *checker, const struct ws_race *race, uint64_t key,
+                        uint64_t count)
+{
+    struct ws_arena *arena = &checker->findings->arena;
+    unsigned earlier = later_leads(race);
+    const struct ws_party *parties[2];
+    parties[earlier] = &race->earlier;
+    parties[!earlier] = &race->later;
+
+    struct ws_finding finding = {
+        .key = key,
+        .kind = WS_KIND_RACE,
+        .severity = rank_of(race) == RANK_WARNING ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+        .message = ws_arena_printf(arena, "%s (1) and %s (2) of %s are not ordered", noun(parties[0]),
+                                   noun(parties[1]), location_name(race, arena)),
+        .count = count,
+    };
+    name_launch(&finding, &checker->roster, race, arena);
+    add_sites(&finding, &checker->roster, race, parties, arena);
+    ws_diagnose(checker, race, earlier, &finding);
+    ws_findings_add(checker->findings, &finding);
+}
+
+void ws_report_race(struct ws_race_checker *checker, const struct ws_race *race)
+{
+    uint64_t key = race_key(checker, race), *rank = ws_map_at(&checker->rank_by_key, key);
+    struct ws_finding *finding = ws_findings_find(checker->findings, key);
+    if (finding && rank_of(race) <= *rank) {
+        finding->count++;
+        return;
+    }
+    *rank = rank_of(race);
+    add_finding(checker, race, key, finding ? finding->count + 1 : 1);
+}

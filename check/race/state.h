@@ -1,0 +1,182 @@
+/* The race checker's state: the device's, and apart from it each running block's.
+ *
+ * One counter gives all times. It advances whenever threads synchronise and at each strong access, so an
+ * access is before a synchronisation exactly if its time is less. */
+#ifndef WS_CHECK_RACE_STATE_H
+#define WS_CHECK_RACE_STATE_H
+
+#include "check/race/log.h"
+
+/* Synchronisation through memory reaches either the thread's own block or the whole device. */
+enum ws_reach { WS_NEAR, WS_FAR, WS_REACHES };
+
+/* What a fence would release. The thread's own accesses are added to `known` only when it is used. */
+struct ws_view {
+    ws_known known;
+    uint64_t own_time; /* 0 if there are none to add. */
+};
+
+struct ws_thread_order {
+    ws_known acquired;             /* Its past, beyond what `barrier_time` and `sync_time` say. */
+    ws_known observed[WS_REACHES]; /* What a fence would acquire. */
+    struct ws_view fenced[WS_REACHES];
+};
+
+struct ws_warp_order {
+    uint64_t sync_time; /* Its accesses before this time come before all its later ones. */
+    ws_lanes lanes;     /* That exist. */
+    ws_lanes fenced;    /* That have made no weak write since a fence. */
+    bool is_split;      /* Whether `each` holds its lanes' state, or `all`. */
+    struct ws_thread_order all;
+    struct ws_thread_order *each;
+    struct ws_trail trail;
+};
+
+/* What the threads at a barrier or a warp sync bring to it. */
+struct ws_meeting {
+    struct ws_thread_order order;
+    bool is_fenced;
+};
+
+/* What one block has released through a location, for its own threads to acquire. */
+struct ws_near_release {
+    ws_known released;
+    uint64_t time;
+};
+
+/* What one thread's earlier accesses to a location contribute to its later ones (PTX ISA, "Release and
+ * Acquire Patterns", the second form of each). */
+struct ws_pattern {
+    ws_known released[WS_REACHES], observed[WS_REACHES];
+};
+
+/* The release sequence at a location in global memory. */
+struct ws_far_release {
+    ws_known released;
+    uint32_t task;      /* That last added to it. */
+    bool has_strangers; /* Tasks that streams do not order have added to it. */
+    uint64_t began;     /* The time of the last strong store. */
+};
+
+/* The latest task of each stream among some. */
+struct ws_frontier_entry {
+    uint32_t stream;
+    uint64_t sequence;
+};
+typedef WS_VEC(struct ws_frontier_entry) ws_frontier;
+
+/* A copy's or a fill's rows in one allocation. */
+struct ws_transfer {
+    uint32_t task;
+    bool writes;
+    uint64_t start, width, height, pitch;
+};
+
+/* The history of a shared variable or an allocation.
+ *
+ * A generation is the accesses since a point that orders all before it against all after it. While the
+ * generation's traits show that no two of them race, they are only logged. */
+struct ws_region {
+    /* Offsets count from the start of the sector that holds the first byte, so no element straddles two. */
+    uint64_t address, size;
+    ws_traits generation;
+    uint64_t written_end; /* While the generation is only weak writes, each above the last. */
+    bool skips_log;       /* The generation goes to the ledger, and the log is empty. */
+    bool has_releases;
+    struct ws_log log;
+    struct ws_ledger ledger;
+};
+
+/* An allocation also has the order between the tasks that use it. */
+struct ws_global_region {
+    struct ws_region region;
+    bool is_touched;
+    uint32_t task;            /* Whose relation to the others is known, counted from 1. */
+    ws_frontier launches;     /* All that have accessed it. */
+    ws_frontier before;       /* Those before the generation. */
+    ws_frontier transferrers; /* The tasks of `transfers`. */
+    WS_VEC(struct ws_transfer) transfers;
+    bool has_loose_transfers;     /* Streams do not order them all before `task`. */
+    struct ws_range clear_for[2]; /* Where `task` can read, and write, and meet none of those. */
+};
+
+struct ws_running_task {
+    const struct ws_task *task;
+    uint32_t id;        /* In the roster. */
+    ws_known inherited; /* What all its threads know as they start. */
+    /* Whether it has read what a task released that streams do not order before it. If so, `learned` gathers
+     * what its threads knew as they ended. */
+    bool listens;
+    ws_known learned;
+};
+
+/* What a finished task learned, which the tasks after it inherit. */
+struct ws_legacy {
+    uint32_t task;
+    ws_known learned;
+};
+
+enum { WS_MAX_WARPS = 32, WS_BARRIERS = 16 };
+
+struct ws_race_block {
+    uint32_t id; /* In the roster. */
+    bool is_running;
+    struct ws_running_task *task;
+    uint64_t barrier_time;
+    uint64_t published_time; /* Of its last release that reached far. */
+    bool is_uneven;          /* Its threads' states may differ. */
+    bool has_trail;
+
+    const struct ws_shared_variable *variables;
+    WS_VEC(struct ws_region) shared; /* For each variable, and perhaps more. */
+
+    uint32_t warp_count;
+    struct ws_warp_order warps[WS_MAX_WARPS];
+    uint32_t barriers_in_use; /* A bit for each. */
+    struct ws_meeting barriers[WS_BARRIERS];
+
+    /* The maps hold indexes into the vectors, counted from 1. */
+    struct ws_map release_by_address, pattern_by_thread;
+    WS_VEC(struct ws_near_release) releases;
+    WS_VEC(struct ws_pattern) patterns;
+};
+
+struct ws_race_checker {
+    uint64_t now;
+    struct ws_roster roster;
+    struct ws_knowledge knowledge;
+    struct ws_log_budget log_budget;
+
+    WS_VEC(struct ws_running_task *) running;
+    WS_VEC(struct ws_legacy) legacies;
+    WS_VEC(struct ws_race_block *) blocks, idle_blocks; /* Blocks are reused, with their ledgers. */
+
+    uint64_t quiet_time;
+    WS_VEC(struct ws_global_region *) regions; /* By the allocation's number. May hold NULL. */
+    WS_VEC(uint64_t) touched;                  /* The numbers of those with history. */
+    struct ws_map release_by_address;
+    WS_VEC(struct ws_far_release) releases;
+
+    struct ws_findings *findings;
+    WS_VEC(uint64_t) place_keys; /* By origin. 0 until needed. */
+    struct ws_map rank_by_key;   /* How well each finding's example tells of its race. */
+};
+
+/* An access that is being checked. */
+struct ws_visit {
+    struct ws_race_checker *checker;
+    struct ws_race_block *block;
+    struct ws_warp_order *warp;
+    const struct ws_access *access;
+    struct ws_region *region;
+    struct ws_footprint footprint;
+};
+
+/* Whether streams order the task with this id before that one. */
+static inline bool ws_task_precedes(const struct ws_roster *roster, uint32_t id, const struct ws_task *task)
+{
+    const struct ws_task_entry *entry = &roster->tasks.items[id];
+    return ws_clock_covers(&task->after, entry->stream, entry->sequence);
+}
+
+#endif
