@@ -1,5 +1,6 @@
 #include "check/race/conflict.h"
 
+#include "check/race/causality.h"
 #include "check/race/order.h"
 #include "check/race/report.h"
 
@@ -11,56 +12,11 @@ struct scan {
     uint64_t raced_origins; /* A bit for each, modulo 64. */
 };
 
-/* The cheap tests, which hold for all lanes at once. */
-WS_INLINE bool is_before_warp(const struct ws_visit *visit, const struct ws_stamp *old)
-{
-    const struct ws_race_block *block = visit->block;
-    if (old->by.block == block->id) {
-        return old->time < block->barrier_time ||
-               (old->by.warp == visit->footprint.by.warp && old->time < visit->warp->sync_time);
-    }
-    const struct ws_roster *roster = &visit->checker->roster;
-    uint32_t task = ws_stamp_task(roster, old);
-    return task != block->task->id && ws_task_precedes(roster, task, block->task->task);
-}
-
 WS_INLINE bool is_own(const struct ws_visit *visit, const struct ws_stamp *stamp, const struct ws_stamp *old)
 {
     bool is_one_to_one = stamp->by.is_spread || !(stamp->lanes & (stamp->lanes - 1));
     return is_one_to_one && ws_same_threads(stamp, visit->footprint.origin, old,
                                             ws_stamp_origin(&visit->checker->roster, old));
-}
-
-/* The lanes whose access to this byte is not before what the visit's `lane` does now. */
-static ws_lanes unordered_lanes(const struct ws_visit *visit, unsigned lane, const struct ws_stamp *old,
-                                unsigned byte)
-{
-    ws_lanes lanes = ws_lanes_at(old, ws_stamp_origin(&visit->checker->roster, old), byte);
-    if (ws_same_warp(old->by, visit->footprint.by))
-        lanes &= ~ws_lane_bit(lane);
-    return lanes ? lanes & ~ws_known_lanes(visit->checker, ws_thread_order(visit->warp, lane)->acquired, old,
-                                           lanes)
-                 : 0;
-}
-
-/* PTX ISA, "Causality Order": a strong write is before whatever follows a read that observed it. */
-static bool was_observed(const struct scan *scan, unsigned lane, const struct ws_stamp *write, unsigned byte)
-{
-    const struct ws_visit *visit = scan->visit;
-    const struct ws_roster *roster = &visit->checker->roster;
-    const struct ws_origin *writer = ws_stamp_origin(roster, write);
-    struct ws_stamps reads = ws_ledger_stamps(&visit->region->ledger, WS_STRONG_READS, scan->piece->sector);
-    for (uint32_t i = reads.count; i-- && reads.items[i].time > write->time;) {
-        const struct ws_stamp *read = &reads.items[i];
-        const struct ws_origin *reader = ws_stamp_origin(roster, read);
-        if (!(read->bytes >> byte & 1) || reader->form->element_size != writer->form->element_size ||
-            !ws_scopes_meet(reader, writer, read->by.block == write->by.block))
-            continue;
-        if (is_before_warp(visit, read) ||
-            unordered_lanes(visit, lane, read, byte) != ws_lanes_at(read, reader, byte))
-            return true;
-    }
-    return false;
 }
 
 /* What the lane's bytes hold when it comes to write them: lower lanes of its instruction go first. */
@@ -109,14 +65,20 @@ static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, 
     const struct ws_visit *visit = scan->visit;
     const struct ws_origin *origin = visit->footprint.origin,
                            *old_origin = ws_stamp_origin(&visit->checker->roster, old);
-    bool may_be_observed = scan->plane == WS_STRONG_WRITES && sort != WS_RACE_VOLATILE;
+    struct ws_stamps observers = {0};
+    if (scan->plane == WS_STRONG_WRITES && sort != WS_RACE_VOLATILE)
+        observers = ws_ledger_stamps(&visit->region->ledger, WS_STRONG_READS, scan->piece->sector);
+    struct ws_vantage vantage = {visit->checker, visit->block->task, .block = visit->block,
+                                 .warp = visit->footprint.by.warp};
     ws_bytes racing = 0, bytes;
     for (ws_bytes rest = old->bytes & scan->piece->stamp.bytes; rest; rest &= ~bytes) {
         unsigned byte = ws_first_byte(rest);
-        bytes = rest & ws_element_at(origin, byte) & ws_element_at(old_origin, byte);
+        bytes = rest & ws_unit_at(origin, byte) & ws_unit_at(old_origin, byte);
         WS_EACH_LANE_IN (lane, ws_lanes_at(&scan->piece->stamp, origin, byte)) {
-            ws_lanes unordered = unordered_lanes(visit, lane, old, byte);
-            if (unordered && !(may_be_observed && was_observed(scan, lane, old, byte))) {
+            vantage.lane = lane;
+            vantage.known = ws_thread_order(visit->warp, lane)->acquired;
+            ws_lanes unordered = ws_unordered_lanes(&vantage, old, byte);
+            if (unordered && !ws_was_observed(&vantage, old, byte, observers)) {
                 report(scan, sort, lane, old, ws_first_lane(unordered), bytes);
                 racing |= bytes;
             }
@@ -171,11 +133,13 @@ static ws_bytes judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_
 /* Reports the races with one stamp, and takes from it the bytes that need not be kept. */
 WS_INLINE bool judge(struct scan *scan, struct ws_stamp *old)
 {
+    const struct ws_visit *visit = scan->visit;
     const struct ws_stamp *stamp = &scan->piece->stamp;
     ws_bytes overlap = old->bytes & stamp->bytes;
     if (!overlap)
         return false;
-    bool is_ordered = is_own(scan->visit, stamp, old) || is_before_warp(scan->visit, old);
+    bool is_ordered = is_own(visit, stamp, old) ||
+                      ws_is_before_warp(&visit->checker->roster, visit->block, visit->footprint.by.warp, old);
     ws_bytes needless = is_ordered ? replaced(scan, overlap) : judge_by_lane(scan, old, overlap);
     old->bytes &= ~needless;
     return needless;

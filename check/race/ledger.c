@@ -182,8 +182,7 @@ static bool absorb_observed_writes(struct ws_ledger *ledger, const struct ws_ros
     for (struct ws_stamp *write = writes.items + first; write < writes.items + writes.count; write++) {
         const struct ws_origin *writer = ws_stamp_origin(roster, write);
         if (!(write->bytes & piece->stamp.bytes) ||
-            writer->form->element_size != origin->form->element_size ||
-            !ws_scopes_meet(writer, origin, write->by.block == piece->stamp.by.block))
+            !ws_can_observe(origin, writer, write->by.block == piece->stamp.by.block))
             continue;
         if (writer->form->scope < origin->form->scope)
             any_left = true;

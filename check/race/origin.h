@@ -89,6 +89,14 @@ static inline bool ws_scopes_meet(const struct ws_origin *a, const struct ws_ori
     return in_one_block || (a->form->scope == WS_SCOPE_DEVICE && b->form->scope == WS_SCOPE_DEVICE);
 }
 
+/* PTX ISA, "Observation Order", for a strong read and a strong write that overlap. */
+static inline bool ws_can_observe(const struct ws_origin *reader, const struct ws_origin *writer,
+                                  bool in_one_block)
+{
+    return reader->form->element_size == writer->form->element_size &&
+           ws_scopes_meet(reader, writer, in_one_block);
+}
+
 /* PTX ISA, "Morally strong operations", for two accesses that overlap. Atomics of different sizes count
  * too: "Limitations on Mixed-size Data-races" keeps them atomic. */
 static inline bool ws_are_morally_strong(const struct ws_origin *a, const struct ws_origin *b,

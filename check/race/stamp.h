@@ -36,10 +36,11 @@ static inline unsigned ws_first_byte(ws_bytes bytes)
     return (unsigned)__builtin_ctz(bytes);
 }
 
-/* The bytes of the element that holds this one. */
-static inline ws_bytes ws_element_at(const struct ws_origin *origin, unsigned byte)
+/* The bytes that are ordered together with this one: a lane's, or one element of a strong vector. */
+static inline ws_bytes ws_unit_at(const struct ws_origin *origin, unsigned byte)
 {
-    return ws_byte_range(byte & -origin->size, origin->size);
+    unsigned size = ws_is_strong(origin) ? origin->form->element_size : origin->size;
+    return ws_byte_range(byte & -size, size);
 }
 
 /* The lanes that touched a byte of the stamp. */

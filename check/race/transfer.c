@@ -1,5 +1,6 @@
 #include "check/race/transfer.h"
 
+#include "check/race/causality.h"
 #include "check/race/order.h"
 #include "check/race/region.h"
 #include "check/race/report.h"
@@ -76,14 +77,17 @@ static void compare_with_stamp(const struct side *side, const struct ws_stamp *o
 {
     const struct ws_roster *roster = &side->checker->roster;
     const struct ws_origin *origin = ws_stamp_origin(roster, old);
-    if (ws_task_precedes(roster, ws_stamp_task(roster, old), side->task->task))
+    if (ws_is_before_task(roster, side->task, old))
         return;
-    for (; overlap; overlap &= ~ws_element_at(origin, ws_first_byte(overlap))) {
-        ws_lanes lanes = ws_lanes_at(old, origin, ws_first_byte(overlap));
-        lanes &= ~ws_known_lanes(side->checker, side->task->inherited, old, lanes);
-        if (lanes)
-            report(side, ws_stamp_party(roster, old, ws_first_lane(lanes)),
-                   sector * WS_SECTOR_BYTES + ws_first_byte(overlap));
+    struct ws_vantage vantage = {side->checker, side->task, .known = side->task->inherited};
+    struct ws_stamps observers = {0};
+    if (origin->plane == WS_STRONG_WRITES)
+        observers = ws_ledger_stamps(&side->global->region.ledger, WS_STRONG_READS, sector);
+    for (; overlap; overlap &= ~ws_unit_at(origin, ws_first_byte(overlap))) {
+        unsigned byte = ws_first_byte(overlap);
+        ws_lanes lanes = ws_unordered_lanes(&vantage, old, byte);
+        if (lanes && !ws_was_observed(&vantage, old, byte, observers))
+            report(side, ws_stamp_party(roster, old, ws_first_lane(lanes)), sector * WS_SECTOR_BYTES + byte);
     }
 }
 
@@ -95,9 +99,11 @@ static void compare_with_plane(const struct side *side, enum ws_plane plane, str
         uint64_t at = sector * WS_SECTOR_BYTES, start = WS_MAX(range.start, at),
                  end = WS_MIN(range.end, at + WS_SECTOR_BYTES);
         struct ws_stamps stamps = ws_ledger_stamps(ledger, plane, sector);
-        for (uint32_t i = 0; i < stamps.count; i++)
-            compare_with_stamp(side, &stamps.items[i], sector,
-                               stamps.items[i].bytes & ws_byte_range(start - at, end - start));
+        for (uint32_t i = 0; i < stamps.count; i++) {
+            const struct ws_stamp *old = &stamps.items[i];
+            if (ws_stamp_origin(&side->checker->roster, old)->plane == plane)
+                compare_with_stamp(side, old, sector, old->bytes & ws_byte_range(start - at, end - start));
+        }
     }
 }
 
