@@ -1,0 +1,15 @@
+/* Reads h100.txt, the recording of a real GPU that record.py writes. */
+#ifndef WS_TESTS_ISA_RECORDING_H
+#define WS_TESTS_ISA_RECORDING_H
+
+#include "tests/harness.h"
+
+struct recorded_form {
+    uint32_t checksum;
+    char kinds[64], statement[256];
+};
+
+/* Returns how many forms it put in the test's arena. A missing or damaged recording fails the test. */
+size_t read_recording(struct test *t, struct recorded_form **forms);
+
+#endif
