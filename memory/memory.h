@@ -6,6 +6,7 @@
 #define WS_MEMORY_MEMORY_H
 
 #include "base/finding.h"
+#include "memory/shadow.h"
 
 /* A generic address in a window is the window's base plus a 32-bit address in that state space. */
 #define WS_WINDOW_SIZE (UINT64_C(1) << 32)
@@ -29,7 +30,8 @@ enum ws_memory_kind {
 
 struct ws_allocation {
     uint64_t address, size;
-    uint8_t *bytes; /* Where warpsim keeps the content; NULL once freed. */
+    uint8_t *bytes;           /* Where warpsim keeps the content; NULL once freed. */
+    struct ws_shadow *shadow; /* Its own. NULL if the content counts as defined. */
     enum ws_memory_kind kind;
     uint64_t number;  /* Counts allocations from 0. */
     const char *name; /* Of a variable or an argument, else NULL. Borrowed. */

@@ -19,8 +19,21 @@ struct ws_progress {
     uint64_t warp_instructions;
 };
 
+/* A line of CUDA source, or of PTX. The file matches any path that ends with it, in whole components. */
+struct ws_source_line {
+    const char *file;
+    uint32_t line;
+};
+
+struct ws_task;
+
 struct ws_device_options {
     const struct ws_gpu *gpu;
+    /* What the device looks for by itself. It reports whatever ends a launch, listed or not. */
+    ws_kinds checks;
+    /* Where a warp must not arrive with lanes missing. Borrowed. */
+    const struct ws_source_line *converged_lines;
+    size_t converged_line_count;
     enum ws_reconvergence reconvergence;
     enum ws_width width; /* One that is available. */
     /* Decode with no folding or slot reuse, and run one instruction at a time: the slow reference. */
@@ -28,6 +41,9 @@ struct ws_device_options {
 
     /* Called every millisecond or so of a launch. Returning false interrupts the run. May be NULL. */
     bool (*heartbeat)(void *listener, const struct ws_progress *progress);
+    /* Asked as each launch begins. One that is not checked gives no event about its blocks, and no finding
+     * but what ends it. NULL checks them all. */
+    bool (*should_check)(void *listener, const struct ws_task *launch);
     void *listener;
 };
 
@@ -76,6 +92,9 @@ enum ws_run_result ws_device_run(struct ws_device *device, struct ws_error *erro
 bool ws_device_polls_host_memory(const struct ws_device *device);
 /* After WS_RUN_STALLED, when no host thread can end it: reports the deadlock, which is a fault. */
 void ws_device_declare_deadlock(struct ws_device *device);
+
+/* Whether a checked launch has had code at that one of the options' `converged_lines`. */
+bool ws_device_met_converged_line(const struct ws_device *device, size_t index);
 
 enum ws_fault ws_device_fault(const struct ws_device *device);
 

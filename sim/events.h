@@ -13,6 +13,12 @@ struct ws_stream_clock {
     uint32_t count;
 };
 
+/* Whether the clock includes that task of that stream. */
+static inline bool ws_clock_covers(const struct ws_stream_clock *clock, uint32_t stream, uint64_t sequence)
+{
+    return sequence <= (stream < clock->count ? clock->tasks[stream] : 0);
+}
+
 enum ws_task_kind { WS_TASK_LAUNCH, WS_TASK_COPY, WS_TASK_FILL, WS_TASK_MARK };
 
 /* One piece of a stream's work. It keeps its address from its beginning to its end. */
@@ -31,6 +37,7 @@ struct ws_task {
     /* Of a launch. The totals are final at its end. */
     uint64_t launch_number;
     const char *kernel_name; /* Demangled; lives as long as the device. */
+    bool is_checked;
     uint64_t warp_instructions, thread_instructions;
 };
 
@@ -55,6 +62,12 @@ enum ws_access_kind { WS_READ, WS_WRITE, WS_ATOMIC };
 
 /* Which threads an operation synchronises with. Weak accesses have none. */
 enum ws_scope { WS_SCOPE_NONE, WS_SCOPE_BLOCK, WS_SCOPE_DEVICE };
+
+/* The scope of a strong instruction. A block is its own cluster, and there is one device. */
+static inline enum ws_scope ws_scope_of(const struct ptx_insn *insn)
+{
+    return ptx_has(insn, PTX_MOD_CTA) || ptx_has(insn, PTX_MOD_CLUSTER) ? WS_SCOPE_BLOCK : WS_SCOPE_DEVICE;
+}
 
 /* What is the same each time an instruction accesses memory. It lives as long as the device. */
 struct ws_access_form {

@@ -22,6 +22,15 @@ struct ws_place {
 /* A site with the place's PTX and source frames. The caller adds who was there, and what they did. */
 struct ws_site ws_place_site(struct ws_place place, struct ws_arena *arena);
 
+/* A thread at a place. It stays good after its launch has ended. */
+struct ws_actor {
+    struct ws_place place;
+    uint64_t launch;
+    struct ws_dim3 block, thread;
+};
+
+struct ws_site ws_actor_site(const struct ws_actor *actor, const char *what, struct ws_arena *arena);
+
 /* Equal for places at the same line of the user's source, or without line information, of PTX. */
 uint64_t ws_place_key(struct ws_place place);
 

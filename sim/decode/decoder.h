@@ -1,0 +1,72 @@
+/* The state of decoding one function, shared by the files that do it. */
+#ifndef WS_SIM_DECODE_DECODER_H
+#define WS_SIM_DECODE_DECODER_H
+
+#include "sim/decode/flow.h"
+#include "sim/decode/kernel.h"
+#include "sim/isa/isa.h"
+
+struct ws_decoder {
+    struct ws_kernel *kernel;
+    const struct ptx_module *module;
+    const struct ptx_function *function;
+    const struct ws_isa *isa;
+    struct ws_code *code;
+
+    /* By register. */
+    struct ws_register_flow *flows;
+    ws_operand *slots;
+    bool *escapes; /* NULL until first needed. */
+
+    bool *folded; /* By instruction: it needs no operation. */
+
+    /* Registers that live for one instruction, and how many of them it has taken. */
+    WS_VEC(ws_operand) temporaries[WS_LAYOUT_COUNT];
+    size_t temporaries_taken[WS_LAYOUT_COUNT];
+
+    uint32_t pc;
+    WS_VEC(struct ws_op) ops;
+    WS_VEC(struct ws_op) fixups; /* To run after the instruction. */
+};
+
+/* Gives each register its slot. With `optimise`, folds moves away and reuses slots. */
+void ws_assign_registers(struct ws_decoder *decoder, bool optimise);
+ws_operand ws_take_temporary(struct ws_decoder *decoder, enum ws_layout layout);
+
+/* Whether the operand is the same all through a warp's life, and if so which input it is. */
+bool ws_as_input(const struct ws_decoder *decoder, const struct ptx_operand *operand, struct ws_input *input);
+/* The same for one element of a load, which is so if it reads the kernel's parameters. */
+bool ws_load_as_input(const struct ws_decoder *decoder, const struct ptx_insn *insn, uint32_t element,
+                      struct ws_input *input);
+
+/* These add the operations that bring an operand into, or out of, the layout of its type. */
+ws_operand ws_decode_source(struct ws_decoder *decoder, const struct ptx_operand *operand);
+ws_operand ws_decode_destination(struct ws_decoder *decoder, const struct ptx_operand *operand,
+                                 bool is_extended);
+
+/* The `detail` of the instruction at `decoder->pc`. */
+const struct ws_memory_op *ws_decode_access(struct ws_decoder *decoder);
+
+/* For each instruction, whether the options expect a whole warp there. NULL if none. Free the result. */
+bool *ws_find_converged_instructions(struct ws_kernel *kernel, const struct ptx_function *function);
+
+/* Adds an operation that moves `from` to `to`. */
+static inline void ws_emit_move(struct ws_decoder *decoder, ws_handler *run, ws_operand to, ws_operand from,
+                                uint32_t mode)
+{
+    WS_VEC_PUSH(&decoder->ops,
+                (struct ws_op){.run = run, .args = {to, from}, .mode = mode, .pc = decoder->pc});
+}
+
+static inline bool ws_lives_in_frame(const struct ptx_variable *variable)
+{
+    return variable->space == PTX_LOCAL || (variable->space == PTX_PARAM && !variable->is_kernel_parameter);
+}
+
+/* Bytes in each element of a load or a store. */
+static inline uint32_t ws_element_size(const struct ptx_insn *insn)
+{
+    return WS_MIN(ptx_type_bits(insn->type), 64) / 8;
+}
+
+#endif

@@ -1,0 +1,60 @@
+#include "sim/decode/inputs.h"
+
+enum { REGISTER_ALIGNMENT = 64 };
+
+/* Those that are not listed are the same for the whole launch. */
+static const uint8_t special_banks[PTX_SPECIAL_COUNT] = {
+    [PTX_SR_TID_X] = WS_BANK_WARP,        [PTX_SR_TID_Y] = WS_BANK_WARP,
+    [PTX_SR_TID_Z] = WS_BANK_WARP,        [PTX_SR_LANEID] = WS_BANK_WARP,
+    [PTX_SR_WARPID] = WS_BANK_WARP,       [PTX_SR_LANEMASK_EQ] = WS_BANK_WARP,
+    [PTX_SR_LANEMASK_LE] = WS_BANK_WARP,  [PTX_SR_LANEMASK_LT] = WS_BANK_WARP,
+    [PTX_SR_LANEMASK_GE] = WS_BANK_WARP,  [PTX_SR_LANEMASK_GT] = WS_BANK_WARP,
+    [PTX_SR_CTAID_X] = WS_BANK_BLOCK,     [PTX_SR_CTAID_Y] = WS_BANK_BLOCK,
+    [PTX_SR_CTAID_Z] = WS_BANK_BLOCK,     [PTX_SR_CLUSTERID_X] = WS_BANK_BLOCK,
+    [PTX_SR_CLUSTERID_Y] = WS_BANK_BLOCK, [PTX_SR_CLUSTERID_Z] = WS_BANK_BLOCK,
+    [PTX_SR_SMID] = WS_BANK_BLOCK,
+};
+
+bool ws_special_is_clock(enum ptx_special special)
+{
+    return special == PTX_SR_CLOCK || special == PTX_SR_CLOCK_HI || special == PTX_SR_CLOCK64 ||
+           special == PTX_SR_GLOBALTIMER || special == PTX_SR_GLOBALTIMER_LO ||
+           special == PTX_SR_GLOBALTIMER_HI;
+}
+
+ws_operand ws_input_operand(struct ws_inputs *inputs, struct ws_input input)
+{
+    uint64_t key =
+        ws_hash_mix(ws_hash_mix(0, input.kind << 16 | input.type << 8 | input.layout), input.value);
+    uint64_t *known = ws_map_at(&inputs->known, key);
+    if (*known)
+        return *known;
+    bool varies = input.kind == WS_INPUT_SPECIAL && special_banks[input.value];
+    enum ws_bank bank = varies ? special_banks[input.value] : WS_BANK_CONSTANT;
+    input.operand = *known = inputs->bank_bytes[bank] + bank;
+    inputs->bank_bytes[bank] += ws_align_up(ws_layout_bytes(input.layout), REGISTER_ALIGNMENT);
+    WS_VEC_PUSH(&inputs->banks[bank], input);
+    return input.operand;
+}
+
+void ws_copy_lanes(void *to, const void *from, enum ws_layout layout, ws_lanes lanes)
+{
+    if (layout == WS_PREDICATE_BITS) {
+        *(ws_lanes *)to = (*(ws_lanes *)to & ~lanes) | (*(const ws_lanes *)from & lanes);
+    } else if (lanes == WS_ALL_LANES) {
+        memcpy(to, from, ws_layout_bytes(layout));
+    } else if (layout == WS_LANES32) {
+        WS_EACH_LANE_IN (lane, lanes)
+            ((uint32_t *)to)[lane] = ((const uint32_t *)from)[lane];
+    } else {
+        WS_EACH_LANE_IN (lane, lanes)
+            ((uint64_t *)to)[lane] = ((const uint64_t *)from)[lane];
+    }
+}
+
+void ws_inputs_free(struct ws_inputs *inputs)
+{
+    for (int bank = 0; bank < WS_BANK_COUNT; bank++)
+        WS_VEC_FREE(&inputs->banks[bank]);
+    ws_map_free(&inputs->known);
+}

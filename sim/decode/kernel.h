@@ -1,0 +1,111 @@
+/* A kernel, decoded together with every function that it can reach. It is made once, and shared by all its
+ * launches. */
+#ifndef WS_SIM_DECODE_KERNEL_H
+#define WS_SIM_DECODE_KERNEL_H
+
+#include "sim/decode/flow.h"
+#include "sim/decode/inputs.h"
+#include "sim/events.h"
+#include "sim/program.h"
+
+/* Where an argument or a result of a call lies. */
+struct ws_call_slot {
+    bool in_memory; /* `at` is an offset in the frame's local memory, and not a register. */
+    uint32_t at;
+    uint32_t size; /* In bytes; 0 for a predicate. */
+    struct ptx_operand operand;
+};
+
+struct ws_frame_range {
+    uint32_t offset, size;
+    const char *name;
+};
+
+/* A decoded function. */
+struct ws_code {
+    const struct ptx_function *function;
+    const struct ws_op *ops;
+    const struct ws_op **entries; /* For each instruction, the first operation at or after it. */
+
+    uint32_t register_bytes;
+    uint32_t zeroed_bytes; /* The registers that may be read before they are written come first. */
+    const struct ws_call_slot *parameters, *results;
+
+    /* By register. */
+    const struct ws_register_flow *flows;
+    const ws_operand *slots;
+    /* The registers, other than parameters, that may be read before they are written. */
+    const uint32_t *unwritten;
+    uint32_t unwritten_count;
+
+    /* What a local address may point into. */
+    const struct ws_frame_range *locals;
+    uint32_t local_count;
+};
+
+enum { WS_MAX_ELEMENTS = 8 };
+
+/* The `detail` of a load, a store or an atomic. */
+struct ws_memory_op {
+    struct ws_access_form form;
+    /* Shared and local addresses are 32-bit registers. All others are 64-bit, and generic with `offset`. */
+    enum ptx_space space;
+    ws_operand address;
+    uint64_t offset;
+    bool in_frame; /* There is no address: it is the frame's bytes at `offset`, known to be in bounds. */
+    bool polls;    /* A thread could wait for another by repeating it. */
+    uint8_t elements;
+    ws_operand dst[WS_MAX_ELEMENTS], src[WS_MAX_ELEMENTS];
+};
+
+/* The `detail` of a branch. */
+struct ws_branch_op {
+    const struct ws_op *target_op;
+    uint32_t target, rejoin;
+    int64_t skipped;     /* Instructions that it jumps over; negative if it goes back. */
+    ws_lanes guard_flip; /* Turns the guard into the lanes that branch. */
+};
+
+/* The `detail` of a call. An indirect call has its target in args[0]. */
+struct ws_call_op {
+    uint32_t callee; /* PTX_NO_INDEX if indirect. */
+    const struct ws_call_slot *arguments, *results;
+    uint32_t argument_count, result_count;
+};
+
+/* Shared variables start at multiples of the grain, so a table can say which holds an address. */
+enum { WS_SHARED_GRAIN = 64 };
+
+/* The system's part of shared memory, where cooperative groups keep their scratch space. */
+enum { WS_RESERVED_SHARED_BEGIN = 64, WS_RESERVED_SHARED_SCRATCH = 128, WS_RESERVED_SHARED_END = 1024 };
+
+struct ws_kernel {
+    struct ws_program *program;
+    const struct ptx_function *function;
+    const char *name; /* Demangled. */
+    struct ws_kernel_needs needs;
+
+    WS_VEC(uint32_t) functions; /* The indices of those that it can reach, itself first. */
+    struct ws_code **codes;     /* By function index. All NULL until ws_kernel_decode. */
+    struct ws_inputs inputs;
+
+    WS_VEC(struct ws_shared_variable) shared; /* By address. The dynamic one, if any, is last. */
+    struct ws_map shared_addresses;           /* By variable index. */
+
+    WS_VEC(size_t) converged_lines; /* The indices of the options' lines at which it has code. */
+    struct ws_context root_context;
+    struct ws_map contexts;
+    struct ws_arena arena;
+};
+
+struct ws_kernel *ws_kernel_of(struct ws_program *program, const struct ptx_function *function);
+void ws_kernel_decode(struct ws_kernel *kernel);
+void ws_kernel_destroy(struct ws_kernel *kernel);
+
+/* The context for a call made at `call`. */
+const struct ws_context *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
+                                           const struct ptx_function *callee);
+
+struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_function *function);
+
+#endif

@@ -1,0 +1,92 @@
+/* Stores. Of lanes that store to one address, the last wins. */
+#include "sim/isa/locate.h"
+#include "sim/undefined/undefined.h"
+
+#define SCATTER(type, bytes, value)      \
+    WS_EACH_LANE_IN (lane, reach->lanes) \
+    *(type *)((bytes) + reach->offsets[lane]) = (value)
+
+WS_INLINE void store_words(const struct ws_reach *reach, const uint32_t *words, uint32_t at, uint32_t size)
+{
+    uint8_t *bytes = reach->region.bytes + ws_byte_index(&reach->region, reach->base, at);
+    if (reach->dense && (size == sizeof(uint32_t) || reach->region.space == PTX_LOCAL))
+        ws_store_words((uint32_t *)(reach->dense + ws_local_index(at, 0)), words, reach->lanes);
+    else
+        SCATTER(uint32_t, bytes, words[lane]);
+}
+
+WS_INLINE void store_wide(const struct ws_reach *reach, const uint64_t *values, uint32_t at, uint32_t size)
+{
+    if (reach->region.space == PTX_LOCAL) {
+        uint32_t low[WS_WARP_SIZE], high[WS_WARP_SIZE];
+        WS_EACH_LANE (lane) {
+            low[lane] = values[lane];
+            high[lane] = values[lane] >> 32;
+        }
+        store_words(reach, low, at, size);
+        store_words(reach, high, at + sizeof(uint32_t), size);
+    } else if (reach->dense && size == sizeof(uint64_t) && reach->lanes == WS_ALL_LANES) {
+        ws_copy_vectors(reach->dense, values, WS_WARP_SIZE * sizeof *values);
+    } else {
+        uint8_t *bytes = reach->region.bytes + reach->base + at;
+        SCATTER(uint64_t, bytes, values[lane]);
+    }
+}
+
+WS_INLINE void store_narrow(const struct ws_reach *reach, const uint32_t *words, uint32_t at,
+                            uint32_t element_size)
+{
+    uint8_t *bytes = reach->region.bytes + ws_byte_index(&reach->region, reach->base, at);
+    if (element_size == sizeof(uint16_t))
+        SCATTER(uint16_t, bytes, words[lane]);
+    else
+        SCATTER(uint8_t, bytes, words[lane]);
+}
+
+WS_INLINE bool store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
+                     uint32_t element_size, uint32_t elements)
+{
+    const struct ws_memory_op *access = op->detail;
+    uint32_t size = element_size * elements;
+    if (warp->block->is_observed)
+        ws_announce_access(warp, op, reach);
+    if (WS_UNLIKELY(access->form.scope != WS_SCOPE_NONE))
+        ws_note_strong_store(warp, op, reach);
+    else if (reach->region.allocation)
+        warp->block->grid->device->effects++;
+    for (uint32_t element = 0, at = 0; element < elements; element++, at += element_size) {
+        const void *from = ws_register(&warp->exec, access->src[element]);
+        if (element_size == sizeof(uint32_t))
+            store_words(reach, from, at, size);
+        else if (element_size == sizeof(uint64_t))
+            store_wide(reach, from, at, size);
+        else
+            store_narrow(reach, from, at, element_size);
+    }
+    if (warp->is_stepping || ws_shadow_has_gaps(reach->region.shadow))
+        ws_track_store(warp, op, reach);
+    return false;
+}
+
+static bool store_any(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
+                      ws_lanes writable __attribute__((unused)))
+{
+    const struct ws_memory_op *access = op->detail;
+    return store(warp, op, reach, access->form.element_size, access->elements);
+}
+
+WS_INLINE bool store_word(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
+                          ws_lanes writable __attribute__((unused)))
+{
+    return store(warp, op, reach, sizeof(uint32_t), 1);
+}
+
+WS_ACCESS_HANDLERS(word_stores, sizeof(uint32_t), store_word, store_any)
+WS_ACCESS_HANDLERS(any_stores, access->form.size, store_any, store_any)
+
+WS_BIND(store)
+{
+    const struct ws_memory_op *access = op->detail;
+    bool is_word = access->elements == 1 && access->form.size == sizeof(uint32_t);
+    return (is_word ? word_stores : any_stores)[ws_addressing_of(access)];
+}

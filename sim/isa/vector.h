@@ -1,0 +1,110 @@
+/* The host's vectors, for the few steps of a memory access that no compiler finds in a loop over lanes. */
+#ifndef WS_SIM_ISA_VECTOR_H
+#define WS_SIM_ISA_VECTOR_H
+
+#include <string.h>
+
+#include "sim/isa/lanewise.h"
+
+typedef uint32_t ws_words __attribute__((vector_size(WS_VECTOR_BYTES), aligned(1), may_alias));
+
+enum { WS_VECTOR_LANES = WS_VECTOR_BYTES / sizeof(uint32_t), WS_VECTORS = WS_WARP_SIZE / WS_VECTOR_LANES };
+
+#define WS_EACH_VECTOR(index) _Pragma("GCC unroll 8") for (size_t index = 0; index < WS_VECTORS; index++)
+
+#if WS_VECTOR_BYTES == 64
+#define WS_COUNT_FROM(n, step) \
+    n, n + step, n + 2 * step, n + 3 * step, n + 4 * step, n + 5 * step, n + 6 * step, n + 7 * step
+#define WS_SEQUENCE(first, step) WS_COUNT_FROM(first, step), WS_COUNT_FROM(first + 8 * step, step)
+#elif WS_VECTOR_BYTES == 32
+#define WS_COUNT_FROM(n, step) n, n + step, n + 2 * step, n + 3 * step
+#define WS_SEQUENCE(first, step) WS_COUNT_FROM(first, step), WS_COUNT_FROM(first + 4 * step, step)
+#else
+#define WS_SEQUENCE(first, step) first, first + step, first + 2 * step, first + 3 * step
+#endif
+
+/* The numbers of the lanes in one vector of a register. */
+WS_INLINE ws_words ws_lane_numbers(size_t vector)
+{
+    return (ws_words){WS_SEQUENCE(0, 1)} + (uint32_t)(vector * WS_VECTOR_LANES);
+}
+
+/* All ones in the lanes of the set. */
+WS_INLINE ws_words ws_vector_mask(ws_lanes lanes, size_t vector)
+{
+    ws_words bits = ((const ws_words *)ws_lane_bits32)[vector];
+    return (ws_words)((bits & lanes) == bits);
+}
+
+/* The low and the high halves of the 64-bit lanes in two vectors. */
+WS_INLINE ws_words ws_low_halves(ws_words first, ws_words second)
+{
+    return __builtin_shufflevector(first, second, WS_SEQUENCE(0, 2));
+}
+
+WS_INLINE ws_words ws_high_halves(ws_words first, ws_words second)
+{
+    return __builtin_shufflevector(first, second, WS_SEQUENCE(1, 2));
+}
+
+WS_INLINE bool ws_any(ws_words words)
+{
+#if defined __AVX512F__
+    return _mm512_test_epi32_mask((__m512i)words, (__m512i)words);
+#elif defined __AVX2__
+    return !_mm256_testz_si256((__m256i)words, (__m256i)words);
+#else
+    return words[0] | words[1] | words[2] | words[3];
+#endif
+}
+
+/* Each index is below WS_VECTOR_LANES. */
+WS_INLINE ws_words ws_permute(ws_words words, ws_words indices)
+{
+#if defined __AVX512F__
+    return (ws_words)_mm512_permutexvar_epi32((__m512i)indices, (__m512i)words);
+#elif defined __AVX2__
+    return (ws_words)_mm256_permutevar8x32_epi32((__m256i)words, (__m256i)indices);
+#else
+    return (ws_words){words[indices[0]], words[indices[1]], words[indices[2]], words[indices[3]]};
+#endif
+}
+
+/* Reads the word at each offset. Offsets that lie within one vector of the first take a load and a
+ * permutation, which may read that far beyond them. Hardware gathers lose to plain loads. */
+WS_INLINE void ws_gather(uint32_t *restrict to, const uint8_t *bytes, const uint32_t *offsets,
+                         bool may_read_beyond)
+{
+    WS_EACH_VECTOR(vector)
+    {
+        const uint32_t *own = offsets + vector * WS_VECTOR_LANES;
+        ws_words distances = *(const ws_words *)own - own[0], words;
+        if (may_read_beyond && !ws_any(distances & ~(uint32_t)(WS_VECTOR_BYTES - sizeof(uint32_t)))) {
+            words = ws_permute(*(const ws_words *)(bytes + own[0]), distances / sizeof(uint32_t));
+        } else {
+            words = (ws_words){0};
+#pragma GCC unroll 16
+            for (size_t i = 0; i < WS_VECTOR_LANES; i++)
+                words[i] = *(const uint32_t *)(bytes + own[i]);
+        }
+        ((ws_words *)to)[vector] = words;
+    }
+}
+
+/* Writes the given lanes, and does not touch the others: a host thread may be writing them. */
+WS_INLINE void ws_store_words(uint32_t *to, const uint32_t *from, ws_lanes lanes)
+{
+    if (WS_LIKELY(lanes == WS_ALL_LANES)) {
+        ws_copy_vectors(to, from, WS_WARP_SIZE * sizeof *to);
+        return;
+    }
+#if defined __AVX512F__
+    _mm512_mask_storeu_epi32(to, lanes, _mm512_loadu_si512(from));
+    _mm512_mask_storeu_epi32(to + 16, lanes >> 16, _mm512_loadu_si512(from + 16));
+#else
+    WS_EACH_LANE_IN (lane, lanes)
+        to[lane] = from[lane];
+#endif
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* Instructions that a warp's lanes perform together, in the common case: every mask names exactly the lanes
+ * that are running, and all values are defined. Any other case goes to ws_run_collective. */
+#include "sim/isa/vector.h"
+#include "sim/run/collective.h"
+#include "sim/run/grid.h"
+#include "sim/run/handlers.h"
+
+WS_INLINE bool is_plain(struct ws_exec *exec, const uint32_t *masks)
+{
+    const struct ws_warp *warp = ws_warp_of(exec);
+    ws_lanes lanes = exec->lanes, live = warp->live;
+    return !warp->is_stepping && !(WS_LANES_WHERE(32, (masks[lane] & live) != lanes) & lanes);
+}
+
+WS_INLINE void pick_lanes(uint32_t *restrict to, const uint32_t *values, const uint32_t *sources)
+{
+#ifdef __AVX512F__
+    __m512i low = _mm512_loadu_si512(values), high = _mm512_loadu_si512(values + WS_VECTOR_LANES);
+    WS_EACH_VECTOR(vector)
+    ((ws_words *)to)[vector] =
+        (ws_words)_mm512_permutex2var_epi32(low, (__m512i)((const ws_words *)sources)[vector], high);
+#else
+    WS_EACH_VECTOR(vector)
+    {
+        ws_words indices = ((const ws_words *)sources)[vector], picked = {0};
+        WS_EACH_VECTOR(part)
+        {
+            ws_words is_here = (ws_words)(indices / WS_VECTOR_LANES == (uint32_t)part);
+            picked |= ws_permute(((const ws_words *)values)[part], indices % WS_VECTOR_LANES) & is_here;
+        }
+        ((ws_words *)to)[vector] = picked;
+    }
+#endif
+}
+
+WS_INLINE const struct ws_op *shuffle(struct ws_exec *exec, const struct ws_op *op, enum ws_shuffle_mode mode)
+{
+    ws_lanes lanes = exec->lanes;
+    if (!is_plain(exec, WS_ARG(uint32_t, 5)))
+        return ws_run_collective(exec, op);
+    int32_t found[WS_WARP_SIZE];
+    uint32_t sources[WS_WARP_SIZE], values[WS_WARP_SIZE];
+    WS_EACH_LANE (lane) {
+        found[lane] = ws_shuffle_source(mode, lane, WS_LANE(uint32_t, 3), WS_LANE(uint32_t, 4));
+        sources[lane] = found[lane] < 0 ? lane : (uint32_t)found[lane];
+    }
+    if (lanes != WS_ALL_LANES && WS_LANES_WHERE(32, !(lanes >> sources[lane] & 1)) & lanes)
+        return ws_run_collective(exec, op);
+    pick_lanes(values, WS_ARG(uint32_t, 2), sources);
+    ws_write32(WS_ARG(uint32_t, 0), values, exec->writable);
+    ws_write_predicate(WS_ARG(ws_lanes, 1), WS_LANES_WHERE(32, found[lane] >= 0), exec->writable);
+    return op + 1;
+}
+
+#define DEFINE_SHUFFLE(name, mode)      \
+    WS_HANDLER(name)                    \
+    {                                   \
+        return shuffle(exec, op, mode); \
+    }
+
+DEFINE_SHUFFLE(shuffle_up, WS_SHUFFLE_UP)
+DEFINE_SHUFFLE(shuffle_down, WS_SHUFFLE_DOWN)
+DEFINE_SHUFFLE(shuffle_butterfly, WS_SHUFFLE_BUTTERFLY)
+DEFINE_SHUFFLE(shuffle_index, WS_SHUFFLE_INDEX)
+
+WS_BIND(shuffle)
+{
+    static ws_handler *const by_mode[] = {shuffle_up, shuffle_down, shuffle_butterfly, shuffle_index};
+    return ptx_has(insn, PTX_MOD_SYNC) ? by_mode[ws_shuffle_mode_of(insn)] : ws_run_collective;
+}
+
+WS_HANDLER(vote)
+{
+    if (!is_plain(exec, WS_ARG(uint32_t, 2)))
+        return ws_run_collective(exec, op);
+    uint32_t result = ws_vote(op->mode, WS_PREDICATE(1), exec->lanes);
+    if (op->mode == WS_VOTE_BALLOT)
+        WS_COMPUTE(32, 0, result);
+    else
+        ws_write_predicate(WS_ARG(ws_lanes, 0), -result, exec->writable);
+    return op + 1;
+}
+
+WS_BIND(vote)
+{
+    op->mode = ws_vote_mode_of(insn);
+    return ptx_has(insn, PTX_MOD_SYNC) ? vote : ws_run_collective;
+}
+
+WS_HANDLER(synchronise_warp)
+{
+    struct ws_warp *warp = ws_warp_of(exec);
+    if (!is_plain(exec, WS_ARG(uint32_t, 0)))
+        return ws_run_collective(exec, op);
+    WS_NOTIFY_BLOCK(warp->block, on_warp_sync, warp->index, exec->lanes);
+    return op + 1;
+}
+
+WS_BIND(warp_barrier)
+{
+    return synchronise_warp;
+}
+
+WS_LANEWISE(active_mask, 32, exec->lanes)
+
+WS_BIND(active_mask)
+{
+    return active_mask;
+}
+
+WS_BIND(match)
+{
+    return ws_run_collective;
+}
+
+WS_BIND(reduce)
+{
+    return ws_run_collective;
+}
+
+WS_BIND(elect)
+{
+    return ws_run_collective;
+}

@@ -1,0 +1,245 @@
+#include "sim/run/access.h"
+
+#include "sim/run/bounds.h"
+
+/* The bytes from the first that an access uses to the last. */
+struct extent {
+    uint64_t start, size;
+};
+
+static struct extent extent_of(const struct ws_lane_access *access)
+{
+    unsigned first = ws_first_lane(access->used_bytes);
+    return (struct extent){access->address + first, ws_last_lane(access->used_bytes) + 1 - first};
+}
+
+static bool holds(uint64_t address, uint64_t size, struct extent extent)
+{
+    return extent.start - address < size && extent.size <= size - (extent.start - address);
+}
+
+/* `bounds` is the variable in it. */
+static bool find_local(const struct ws_warp *warp, struct extent extent, struct ws_region *region,
+                       struct extent *bounds)
+{
+    const struct ws_frame *frame = ws_frame_at(warp, extent.start);
+    if (!frame)
+        return false;
+    *region = ws_frame_region(frame);
+    for (uint32_t i = 0; i < frame->code->local_count; i++) {
+        *bounds =
+            (struct extent){region->address + frame->code->locals[i].offset, frame->code->locals[i].size};
+        if (holds(bounds->start, bounds->size, extent))
+            return true;
+    }
+    return false;
+}
+
+static bool find_region(struct ws_warp *warp, struct extent extent, struct ws_region *region,
+                        struct extent *bounds)
+{
+    const struct ws_launch *launch = &warp->block->grid->task->launch;
+    enum ptx_space space = ws_space_of(extent.start);
+    if (space == PTX_LOCAL)
+        return find_local(warp, extent, region, bounds);
+    if (space == PTX_SHARED) {
+        *region = ws_shared_region(warp->block, extent.start);
+    } else if (space == PTX_PARAM) {
+        *region = (struct ws_region){.bytes = (uint8_t *)launch->parameters,
+                                     .address = WS_PARAM_WINDOW,
+                                     .size = launch->kernel->parameter_bytes,
+                                     .space = PTX_PARAM};
+    } else {
+        const struct ws_allocation *allocation = ws_view_find(&warp->block->view, extent.start);
+        if (!allocation)
+            return false;
+        *region = ws_allocation_region(allocation);
+    }
+    *bounds = (struct extent){region->address, region->size};
+    return holds(bounds->start, bounds->size, extent);
+}
+
+static enum ws_violation judge(struct ws_warp *warp, const struct ws_lane_access *access,
+                               struct ws_region *region, struct extent *bounds)
+{
+    if (!find_region(warp, extent_of(access), region, bounds))
+        return WS_OUT_OF_BOUNDS;
+    bool is_on_chip = region->space == PTX_SHARED || region->space == PTX_LOCAL;
+    if ((access->space == PTX_GLOBAL && is_on_chip) ||
+        (access->kind == WS_ATOMIC && region->space == PTX_LOCAL))
+        return WS_WRONG_SPACE;
+    if (access->kind != WS_READ && (region->space == PTX_CONST || region->space == PTX_PARAM))
+        return WS_NOT_WRITABLE;
+    return access->address % access->size ? WS_MISALIGNED : WS_ALLOWED;
+}
+
+static bool resolve(struct ws_warp *warp, const struct ws_op *op, unsigned lane,
+                    const struct ws_lane_access *access, struct ws_region *region, struct extent *bounds)
+{
+    enum ws_violation violation = judge(warp, access, region, bounds);
+    if (violation != WS_ALLOWED)
+        ws_report_violation(warp, op, lane, access, violation);
+    return violation == WS_ALLOWED;
+}
+
+bool ws_resolve(struct ws_warp *warp, const struct ws_op *op, unsigned lane,
+                const struct ws_lane_access *access, struct ws_region *region)
+{
+    struct extent bounds;
+    return resolve(warp, op, lane, access, region, &bounds);
+}
+
+static void find_addresses(const struct ws_warp *warp, const struct ws_memory_op *access, uint64_t *addresses)
+{
+    const void *lanes = ws_register(&warp->exec, access->address);
+    if (access->space == PTX_SHARED || access->space == PTX_LOCAL) {
+        for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+            addresses[lane] =
+                ws_window_of(access->space) + (uint32_t)(((const uint32_t *)lanes)[lane] + access->offset);
+        return;
+    }
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++) {
+        uint64_t address = ((const uint64_t *)lanes)[lane] + access->offset;
+        /* A function's parameters are in its frame, and no kernel's reach that far. */
+        bool is_in_frame = address - (WS_PARAM_WINDOW + WS_FRAME_START) < WS_WINDOW_SIZE - WS_FRAME_START;
+        addresses[lane] = is_in_frame ? address - WS_PARAM_WINDOW + WS_LOCAL_WINDOW : address;
+    }
+}
+
+/* Offsets have 32 bits, so a reach covers one window of a larger allocation. */
+enum { WINDOW_BITS = 31 };
+
+/* Fills in the reach of `first`, which is allowed, and of the other `lanes` that are plainly allowed with it.
+ */
+static void collect_lanes(struct ws_reach *reach, const uint64_t *addresses, ws_lanes lanes,
+                          struct extent bounds, uint32_t size)
+{
+    const struct ws_region *region = &reach->region;
+    unsigned first = ws_first_lane(lanes);
+    uint64_t first_offset = addresses[first] - region->address;
+    reach->base = first_offset >> WINDOW_BITS << WINDOW_BITS;
+    reach->lanes = 0;
+    uint32_t first_index = ws_region_index(region, first_offset - reach->base, first);
+    uint32_t stride = region->space == PTX_LOCAL ? sizeof(uint32_t) : size;
+    reach->consecutive = region->space != PTX_LOCAL || size >= sizeof(uint32_t);
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++) {
+        uint64_t offset = addresses[lane] - region->address - reach->base;
+        bool fits = holds(bounds.start, bounds.size, (struct extent){addresses[lane], size}) &&
+                    !(addresses[lane] & (size - 1)) && offset >> WINDOW_BITS == 0;
+        bool joins = lanes & ws_lane_bit(lane) && (fits || addresses[lane] == addresses[first]);
+        reach->offsets[lane] = joins ? ws_region_index(region, offset, lane) : first_index;
+        reach->lanes |= (ws_lanes)joins << lane;
+        reach->consecutive &= !joins || reach->offsets[lane] == first_index + (lane - first) * stride;
+    }
+    bool is_rows = region->space == PTX_LOCAL && reach->consecutive;
+    reach->dense = is_rows ? region->bytes + (first_index - first * stride) : NULL;
+}
+
+const struct ws_op *ws_access_piecewise(struct ws_warp *warp, const struct ws_op *op, ws_performer *perform)
+{
+    const struct ws_memory_op *access = op->detail;
+    const struct ws_access_form *form = &access->form;
+    uint64_t addresses[WS_WARP_SIZE];
+    struct ws_reach reaches[WS_WARP_SIZE];
+    unsigned count = 0;
+    find_addresses(warp, access, addresses);
+    for (ws_lanes rest = warp->exec.lanes; rest; rest &= ~reaches[count++].lanes) {
+        unsigned lane = ws_first_lane(rest);
+        struct ws_lane_access first = {addresses[lane], form->size, form->used_bytes, form->kind,
+                                       access->space};
+        struct extent bounds;
+        if (!resolve(warp, op, lane, &first, &reaches[count].region, &bounds))
+            return ws_stop_before(warp, op->pc);
+        collect_lanes(&reaches[count], addresses, rest, bounds, form->size);
+    }
+    bool is_undefined = false;
+    for (unsigned i = 0; i < count; i++)
+        is_undefined |= perform(warp, op, &reaches[i], count == 1 ? warp->exec.writable : reaches[i].lanes);
+    return is_undefined ? ws_go_on_tracking(warp, op) : op + 1;
+}
+
+void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
+{
+    const struct ws_memory_op *memory_op = op->detail;
+    if (reach->region.space != PTX_SHARED && reach->region.space != PTX_GLOBAL)
+        return;
+    struct ws_access access = {
+        .form = &memory_op->form,
+        .place = ws_place_of(warp, op),
+        .warp = warp->index,
+        .lanes = reach->lanes,
+        .allocation = reach->region.allocation,
+        .shared_variable = reach->region.variable,
+        .bytes = reach->region.bytes,
+        .base = reach->base,
+        .offsets = reach->offsets,
+        .consecutive = reach->consecutive,
+        .exec = &warp->exec,
+        .op = op,
+    };
+    WS_NOTIFY_BLOCK(warp->block, on_access, &access);
+}
+
+static uint64_t stored_element(const struct ws_exec *exec, const struct ws_memory_op *access,
+                               unsigned element, unsigned lane)
+{
+    uint32_t size = access->form.element_size;
+    const void *lanes = ws_register(exec, access->src[element]);
+    return ws_read_lane(lanes, size > sizeof(uint32_t) ? WS_LANES64 : WS_LANES32, lane) &
+           ws_bit_mask(8 * size);
+}
+
+void ws_access_value(const struct ws_access *access, unsigned lane, uint8_t *value)
+{
+    const struct ws_memory_op *memory_op = access->op->detail;
+    size_t size = memory_op->form.element_size;
+    for (unsigned element = 0; element < memory_op->elements; element++) {
+        uint64_t bits = stored_element(access->exec, memory_op, element, lane);
+        memcpy(value + element * size, &bits, size);
+    }
+}
+
+void ws_note_poll(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
+{
+    const struct ws_region *region = &reach->region;
+    if (region->space != PTX_SHARED && region->space != PTX_GLOBAL)
+        return;
+    warp->polled_address = region->address + reach->base + reach->offsets[ws_first_lane(reach->lanes)];
+    warp->polled_place = ws_place_of(warp, op);
+    warp->polls_host = region->allocation && ws_is_host_visible(region->allocation);
+    warp->has_polled = true;
+    uint64_t digest = ws_hash_mix((uint64_t)op->pc << 32 | reach->lanes, warp->polled_address);
+    digest = ws_hash_mix(digest, warp->block->grid->device->signals);
+    uint32_t *last = &warp->polls[op->pc % WS_POLL_SLOTS];
+    warp->is_spinning |= *last == (uint32_t)digest;
+    *last = digest;
+}
+
+/* Lanes that store to one address would each see the old value, so only the last of them counts. */
+static bool is_overwritten(const struct ws_reach *reach, unsigned lane)
+{
+    WS_EACH_LANE_IN (later, reach->consecutive ? 0 : reach->lanes & ~ws_bit_mask(lane + 1)) {
+        if (reach->offsets[later] == reach->offsets[lane])
+            return true;
+    }
+    return false;
+}
+
+void ws_note_strong_store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
+{
+    const struct ws_memory_op *access = op->detail;
+    struct ws_device *device = warp->block->grid->device;
+    size_t size = access->form.element_size;
+    WS_EACH_LANE_IN (lane, reach->region.space == PTX_LOCAL ? 0 : reach->lanes) {
+        for (unsigned element = 0; element < access->elements && !is_overwritten(reach, lane); element++) {
+            const uint8_t *at = reach->region.bytes + reach->base + reach->offsets[lane] + element * size;
+            uint64_t old = 0, new = stored_element(&warp->exec, access, element, lane);
+            memcpy(&old, at, size);
+            if (old == new)
+                continue;
+            ws_signal(device, at, old, new);
+            if (!device->watch.is_on)
+                return;
+        }
+    }
+}

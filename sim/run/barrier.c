@@ -1,0 +1,275 @@
+/* A block's barriers, and fences.
+ *
+ * PTX ISA, "bar, barrier": a warp's lanes wait for each other, and then the warp arrives as 32 threads.
+ * Threads that have exited hold up neither step. */
+#include "sim/run/handlers.h"
+#include "sim/run/report.h"
+
+enum barrier_operand { NUMBER, THREADS, VOTE };
+
+static void *operand_of(const struct ws_warp *warp, const struct ws_path *path, enum barrier_operand operand)
+{
+    const struct ws_op *op = path->waiting_op;
+    return ws_frame_register(warp, path->frame, op->args[operand + ((op->mode & WS_BARRIER_REDUCES) != 0)]);
+}
+
+static uint32_t value_of(const struct ws_warp *warp, const struct ws_path *path, enum barrier_operand operand)
+{
+    return ((const uint32_t *)operand_of(warp, path, operand))[ws_first_lane(path->lanes)];
+}
+
+uint32_t ws_barrier_number(const struct ws_warp *warp, const struct ws_path *path)
+{
+    return value_of(warp, path, NUMBER);
+}
+
+/* 0 for the whole block. */
+static uint32_t threads_of(const struct ws_warp *warp, const struct ws_path *path)
+{
+    uint32_t threads = path->waiting_op->mode & WS_BARRIER_COUNTED ? value_of(warp, path, THREADS) : 0;
+    return threads == warp->block->grid->warps_per_block * WS_WARP_SIZE ? 0 : threads;
+}
+
+static void write_reduction(const struct ws_warp *warp, const struct ws_path *path,
+                            const struct ws_barrier *barrier)
+{
+    const struct ws_op *op = path->waiting_op;
+    void *result = ws_frame_register(warp, path->frame, op->args[0]);
+    if (op->mode & WS_BARRIER_POPC) {
+        WS_EACH_LANE_IN (lane, path->lanes)
+            ((uint32_t *)result)[lane] = barrier->true_votes;
+        return;
+    }
+    bool holds = op->mode & WS_BARRIER_AND ? barrier->true_votes == barrier->votes : barrier->true_votes > 0;
+    *(ws_lanes *)result = (*(ws_lanes *)result & ~path->lanes) | (holds ? path->lanes : 0);
+}
+
+WS_INLINE void let_warp_go(struct ws_warp *warp, const struct ws_barrier *barrier)
+{
+    WS_VEC_EACH (path, &warp->paths) {
+        if (path->state != WS_PATH_AT_BARRIER)
+            continue;
+        if (WS_UNLIKELY(path->waiting_op->mode & WS_BARRIER_REDUCES))
+            write_reduction(warp, path, barrier);
+        path->state = WS_PATH_READY;
+        path->pc++;
+    }
+    if (WS_UNLIKELY(warp->paths.count > 1))
+        ws_merge_paths(warp);
+}
+
+static void announce_opening(const struct ws_block *block, uint32_t number)
+{
+    ws_lanes waiting[WS_MAX_WARPS] = {0};
+    WS_EACH_LANE_IN (warp, block->barriers[number].waiting)
+        waiting[warp] = block->warps[warp].live;
+    struct ws_barrier_opening opening = {number, block->barriers[number].waiting == block->live, waiting};
+    WS_NOTIFY_BLOCK(block, on_barrier_open, &opening);
+}
+
+static bool is_complete(const struct ws_block *block, const struct ws_barrier *barrier)
+{
+    if (barrier->threads)
+        return barrier->arrivals * WS_WARP_SIZE >= barrier->threads;
+    /* A warp that has arrived without waiting may have exited since, and must not count twice. */
+    return barrier->arrivals >= ws_lane_count(block->live | barrier->arrived);
+}
+
+static void open_barrier(struct ws_block *block, uint32_t number)
+{
+    struct ws_barrier *barrier = &block->barriers[number];
+    if (block->is_observed)
+        announce_opening(block, number);
+    WS_EACH_LANE_IN (warp, barrier->waiting)
+        let_warp_go(&block->warps[warp], barrier);
+    block->woken |= barrier->waiting;
+    block->busy_barriers &= ~(1u << number);
+    *barrier = (struct ws_barrier){0};
+}
+
+void ws_recount_barriers(struct ws_block *block)
+{
+    WS_EACH_LANE_IN (number, block->busy_barriers) {
+        if (is_complete(block, &block->barriers[number]))
+            open_barrier(block, number);
+    }
+}
+
+static const char *count_text(struct ws_arena *arena, uint32_t threads)
+{
+    return threads ? ws_arena_printf(arena, "%u threads", threads) : "the whole block";
+}
+
+static bool begin_mismatch(struct ws_report *report, const struct ws_warp *warp, const struct ws_path *path,
+                           const struct ws_barrier *barrier)
+{
+    if (!ws_report_pair(report, warp, WS_KIND_BARRIER_DIVERGENCE, barrier->first_place, ws_path_place(path)))
+        return false;
+    ws_report_lane(report, &warp->block->warps[barrier->first_thread / WS_WARP_SIZE],
+                   barrier->first_thread % WS_WARP_SIZE, barrier->first_place, "barrier reached");
+    ws_report_lane(report, warp, ws_first_lane(path->lanes), ws_path_place(path), "barrier reached");
+    return true;
+}
+
+/* Compares an arrival with the first one. Producers and consumers rightly meet from different places, but
+ * they give a count or use the form that is not aligned. */
+static void check_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number)
+{
+    const struct ws_barrier *barrier = &warp->block->barriers[number];
+    uint32_t first = barrier->first_op->mode, mine = path->waiting_op->mode, threads = threads_of(warp, path);
+    bool counts_differ = threads != barrier->threads;
+    bool reductions_differ = (first ^ mine) & WS_BARRIER_REDUCES;
+    bool places_differ = barrier->first_op != path->waiting_op &&
+                         ((first | mine) & (WS_BARRIER_ALIGNED | WS_BARRIER_COUNTED)) == WS_BARRIER_ALIGNED;
+    struct ws_report report;
+    if (!(counts_differ || reductions_differ || places_differ) ||
+        !begin_mismatch(&report, warp, path, barrier))
+        return;
+    if (counts_differ) {
+        report.finding.help = "give every arrival at a barrier the same thread count";
+        ws_report_end(&report, "barrier %u is for %s at (1), but for %s at (2)", number,
+                      count_text(report.arena, barrier->threads), count_text(report.arena, threads));
+    } else if (places_differ) {
+        WS_NOTE(&report, "all threads that have not exited must reach the same `__syncthreads()`");
+        report.finding.help = "move the barrier out of the condition or loop on which the threads disagree";
+        ws_report_end(&report, "threads of a block meet barrier %u from different places, (1) and (2)",
+                      number);
+    } else {
+        report.finding.help = "use the same kind of barrier in all threads";
+        ws_report_end(&report, "(1) and (2) meet at barrier %u, but do not ask it for the same reduction",
+                      number);
+    }
+}
+
+WS_INLINE void count_path(struct ws_warp *warp, struct ws_path *path, uint32_t number)
+{
+    struct ws_barrier *barrier = &warp->block->barriers[number];
+    const struct ws_op *op = path->waiting_op;
+    path->state = WS_PATH_AT_BARRIER;
+    if (!barrier->first_op) {
+        barrier->first_op = op;
+        barrier->first_place = ws_path_place(path);
+        barrier->first_thread = warp->index * WS_WARP_SIZE + ws_first_lane(path->lanes);
+        barrier->threads = threads_of(warp, path);
+        warp->block->busy_barriers |= 1u << number;
+    } else if (WS_UNLIKELY(op != barrier->first_op || op->mode & WS_BARRIER_COUNTED) &&
+               ws_checks(warp->block->grid, WS_KIND_BARRIER_DIVERGENCE)) {
+        check_arrival(warp, path, number);
+    }
+    if (WS_UNLIKELY(op->mode & WS_BARRIER_REDUCES)) {
+        barrier->votes += ws_lane_count(path->lanes);
+        barrier->true_votes += ws_lane_count(*(ws_lanes *)operand_of(warp, path, VOTE) & path->lanes);
+    }
+}
+
+WS_INLINE void arrive(struct ws_warp *warp, uint32_t number, bool waits)
+{
+    struct ws_block *block = warp->block;
+    struct ws_barrier *barrier = &block->barriers[number];
+    barrier->arrivals++;
+    barrier->arrived |= ws_lane_bit(warp->index);
+    if (WS_LIKELY(waits)) {
+        barrier->waiting |= ws_lane_bit(warp->index);
+        block->ready &= ~ws_lane_bit(warp->index);
+    } else {
+        WS_NOTIFY_BLOCK(block, on_barrier_arrive, number, warp->index, warp->live);
+        let_warp_go(warp, barrier);
+    }
+    if (is_complete(block, barrier))
+        open_barrier(block, number);
+}
+
+static bool gathers_at_barrier(const struct ws_path *path)
+{
+    return path->state == WS_PATH_GATHERING && ws_is_barrier(ws_insn_at(ws_path_place(path)));
+}
+
+void ws_try_barrier(struct ws_warp *warp)
+{
+    ws_lanes gathered = 0;
+    uint32_t numbers = 0;
+    bool waits = false;
+    WS_VEC_EACH (path, &warp->paths) {
+        if (gathers_at_barrier(path)) {
+            gathered |= path->lanes;
+            numbers |= 1u << ws_barrier_number(warp, path);
+            waits |= !(path->waiting_op->mode & WS_BARRIER_ARRIVES);
+        }
+    }
+    if (gathered != warp->live || ws_lane_count(numbers) != 1)
+        return;
+    WS_VEC_EACH (path, &warp->paths) {
+        if (gathers_at_barrier(path))
+            count_path(warp, path, ws_first_lane(numbers));
+    }
+    arrive(warp, ws_first_lane(numbers), waits);
+}
+
+void ws_report_split_barriers(struct ws_warp *warp)
+{
+    const struct ws_path *first = NULL;
+    WS_VEC_EACH (path, &warp->paths) {
+        if (!gathers_at_barrier(path))
+            continue;
+        first = first ? first : path;
+        uint32_t one = ws_barrier_number(warp, first), other = ws_barrier_number(warp, path);
+        struct ws_report report;
+        if (one == other || !ws_report_pair(&report, warp, WS_KIND_BARRIER_DIVERGENCE, ws_path_place(first),
+                                            ws_path_place(path)))
+            continue;
+        ws_report_lane(&report, warp, ws_first_lane(first->lanes), ws_path_place(first), "barrier %u reached",
+                       one);
+        ws_report_lane(&report, warp, ws_first_lane(path->lanes), ws_path_place(path), "barrier %u reached",
+                       other);
+        WS_NOTE(&report, "a warp arrives at a barrier as a whole, so each part waits for the other");
+        report.finding.help = "choose the barrier by warp, and not by thread";
+        ws_report_end(&report, "lanes of one warp wait at different barriers, (1) and (2)");
+    }
+}
+
+const struct ws_op *ws_run_barrier(struct ws_exec *exec, const struct ws_op *op)
+{
+    struct ws_warp *warp = ws_warp_of(exec);
+    struct ws_path *path = warp->path;
+    path->waiting_op = op;
+    uint32_t number = ws_barrier_number(warp, path);
+    uint32_t threads = op->mode & WS_BARRIER_COUNTED ? value_of(warp, path, THREADS) : WS_WARP_SIZE;
+    if (WS_UNLIKELY(number >= WS_BARRIERS))
+        return ws_fault_at(warp, op, ws_first_lane(path->lanes), WS_FAULT_INSTRUCTION,
+                           WS_KIND_BARRIER_DIVERGENCE, "there is no barrier %u: a block has barriers 0 to %d",
+                           number, WS_BARRIERS - 1);
+    if (WS_UNLIKELY(threads == 0 || threads % WS_WARP_SIZE))
+        return ws_fault_at(warp, op, ws_first_lane(path->lanes), WS_FAULT_INSTRUCTION,
+                           WS_KIND_BARRIER_DIVERGENCE,
+                           "barrier %u is given a count of %u threads, which is not a number of whole warps",
+                           number, threads);
+
+    /* In lockstep, whichever lanes reach a barrier arrive for their whole warp. */
+    if (WS_LIKELY(path->lanes == warp->live) || warp->block->grid->is_lockstep) {
+        ws_wait_at(warp, op, WS_PATH_AT_BARRIER);
+        count_path(warp, path, number);
+        arrive(warp, number, !(op->mode & WS_BARRIER_ARRIVES));
+    } else {
+        ws_wait_at(warp, op, WS_PATH_GATHERING);
+        ws_try_barrier(warp);
+    }
+    return NULL;
+}
+
+/* Memory is coherent, so a fence only tells the observers. */
+const struct ws_op *ws_run_fence(struct ws_exec *exec, const struct ws_op *op)
+{
+    struct ws_warp *warp = ws_warp_of(exec);
+    struct ws_place place = ws_place_of(warp, op);
+    const struct ptx_insn *insn = ws_insn_at(place);
+    struct ws_fence fence = {
+        .place = place,
+        .warp = warp->index,
+        .lanes = exec->lanes,
+        .scope = ws_scope_of(insn),
+        .acquires = !ptx_has(insn, PTX_MOD_RELEASE),
+        .releases = !ptx_has(insn, PTX_MOD_ACQUIRE),
+    };
+    WS_NOTIFY_BLOCK(warp->block, on_fence, &fence);
+    return op + 1;
+}

@@ -1,0 +1,140 @@
+/* The life of a block. One that ends is kept, and serves the grid's next. */
+#include "sim/run/grid.h"
+
+static const struct ws_code *kernel_code(const struct ws_grid *grid)
+{
+    return grid->kernel->codes[grid->kernel->functions.items[0]];
+}
+
+static void create_warp(struct ws_block *block, uint32_t index)
+{
+    struct ws_grid *grid = block->grid;
+    struct ws_warp *warp = &block->warps[index];
+    uint8_t *warp_bank = grid->warp_banks + (size_t)index * grid->kernel->inputs.bank_bytes[WS_BANK_WARP];
+    warp->exec.banks[WS_BANK_CONSTANT] = grid->constant_bank - WS_BANK_CONSTANT;
+    warp->exec.banks[WS_BANK_BLOCK] = block->bank - WS_BANK_BLOCK;
+    warp->exec.banks[WS_BANK_WARP] = warp_bank - WS_BANK_WARP;
+    warp->block = block;
+    warp->index = index;
+    warp->root = ws_frame_take(grid, kernel_code(grid));
+    warp->root->context = &grid->kernel->root_context;
+    warp->root->stack_bytes = grid->kernel->function->frame_bytes;
+    WS_VEC_RESERVE(&warp->paths, 1);
+}
+
+static void create_shared_memory(struct ws_block *block)
+{
+    const struct ws_grid *grid = block->grid;
+    uint8_t *bytes = block->shared_bytes = ws_alloc_aligned(grid->shared_bytes + WS_STORE_PADDING);
+    block->shared = ws_calloc(grid->shared_variable_count + 1, sizeof *block->shared);
+    for (uint32_t i = 0; i < grid->shared_variable_count; i++) {
+        const struct ws_shared_variable *variable = &grid->shared_variables[i];
+        struct ws_shadow *shadow = grid->tracks_undefined ? ws_shadow_create(variable->size) : NULL;
+        block->shared[i + 1] = (struct ws_shared_store){variable->address, variable->size, bytes, shadow};
+        bytes += ws_align_up(variable->size, WS_SHARED_GRAIN);
+    }
+}
+
+static struct ws_block *create_block(struct ws_grid *grid)
+{
+    struct ws_block *block = WS_NEW(struct ws_block);
+    block->grid = grid;
+    block->info = (struct ws_block_info){
+        .task = grid->task,
+        .warp_count = grid->warps_per_block,
+        .shared_variables = grid->shared_variables,
+        .shared_variable_count = grid->shared_variable_count,
+    };
+    block->view.memory = grid->device->memory;
+    block->bank = ws_alloc_aligned(grid->kernel->inputs.bank_bytes[WS_BANK_BLOCK]);
+    create_shared_memory(block);
+    block->warps = ws_calloc(grid->warps_per_block, sizeof *block->warps);
+    for (uint32_t index = 0; index < grid->warps_per_block; index++)
+        create_warp(block, index);
+    return block;
+}
+
+static void start_warp(struct ws_warp *warp)
+{
+    uint32_t threads = warp->block->grid->threads_per_block - warp->index * WS_WARP_SIZE;
+    warp->live = ws_bit_mask(WS_MIN(threads, WS_WARP_SIZE));
+    warp->paths.items[0] = (struct ws_path){.frame = warp->root, .rejoin = PTX_NO_INDEX, .lanes = warp->live};
+    warp->paths.count = 1;
+    warp->is_spinning = warp->is_resting = warp->is_gathering = warp->polls_host = false;
+    warp->tired_turns = 0;
+    memset(warp->polls, 0, sizeof warp->polls);
+    warp->instructions = warp->slept_cycles = 0;
+    ws_frame_start(warp, warp->root, warp->live);
+}
+
+static void introduce_to_observers(struct ws_block *block)
+{
+    const struct ws_device *device = block->grid->device;
+    for (unsigned i = 0; i < device->observer_count && block->grid->task->is_checked; i++) {
+        const struct ws_attached_observer *observer = &device->observers[i];
+        block->is_observed |= observer->hooks->on_block_begin || observer->hooks->on_access;
+        if (observer->hooks->on_block_begin)
+            block->observed[i] = observer->hooks->on_block_begin(observer->self, &block->info);
+    }
+}
+
+struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t sm)
+{
+    struct ws_block *block =
+        grid->spare_blocks.count ? grid->spare_blocks.items[--grid->spare_blocks.count] : create_block(grid);
+    block->info.index = index;
+    block->sm = sm;
+    block->live = block->ready = ws_bit_mask(grid->warps_per_block);
+    block->woken = 0;
+    WS_EACH_LANE_IN (barrier, block->busy_barriers)
+        block->barriers[barrier] = (struct ws_barrier){0};
+    block->busy_barriers = 0;
+
+    ws_fill_bank(grid, WS_BANK_BLOCK, block->bank, block, 0);
+    memset(block->shared_bytes, 0, grid->shared_bytes);
+    for (uint32_t i = 1; grid->tracks_undefined && i <= grid->shared_variable_count; i++)
+        ws_shadow_reset(block->shared[i].shadow);
+    for (uint32_t warp = 0; warp < grid->warps_per_block; warp++)
+        start_warp(&block->warps[warp]);
+
+    grid->blocks_started++;
+    grid->sm_blocks[sm]++;
+    WS_VEC_PUSH(&grid->resident, block);
+    introduce_to_observers(block);
+    return block;
+}
+
+/* A launch that was cut short leaves calls unfinished. */
+static void unwind_calls(struct ws_warp *warp)
+{
+    WS_VEC_EACH (path, &warp->paths) {
+        if (path->frame->lanes)
+            ws_frame_leave(warp->block->grid, path->frame, WS_ALL_LANES);
+    }
+}
+
+void ws_block_end(struct ws_block *block)
+{
+    struct ws_grid *grid = block->grid;
+    WS_NOTIFY_BLOCK(block, on_block_end);
+    WS_EACH_LANE_IN (warp, block->live)
+        unwind_calls(&block->warps[warp]);
+    grid->blocks_done++;
+    grid->sm_blocks[block->sm]--;
+    WS_VEC_PUSH(&grid->spare_blocks, block);
+}
+
+void ws_block_destroy(struct ws_block *block)
+{
+    for (uint32_t index = 0; index < block->info.warp_count; index++) {
+        ws_frame_destroy(block->warps[index].root);
+        WS_VEC_FREE(&block->warps[index].paths);
+    }
+    for (uint32_t i = 1; i <= block->info.shared_variable_count; i++)
+        ws_shadow_destroy(block->shared[i].shadow);
+    free(block->warps);
+    free(block->shared);
+    free(block->shared_bytes);
+    free(block->bank);
+    free(block);
+}

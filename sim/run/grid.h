@@ -1,0 +1,175 @@
+/* A launch that is running, and its resident blocks. */
+#ifndef WS_SIM_RUN_GRID_H
+#define WS_SIM_RUN_GRID_H
+
+#include "memory/view.h"
+#include "sim/run/warp.h"
+#include "sim/state.h"
+
+/* How a turn went. Of several turns, the greatest outcome is the one that matters. */
+enum ws_turn {
+    WS_TURN_FINISHED,
+    WS_TURN_WAITING,  /* For a barrier, or for other lanes. */
+    WS_TURN_POLLING,  /* For memory to change. */
+    WS_TURN_BUSY,     /* Its share is used up. */
+    WS_TURN_ADVANCED, /* A block or a task began or ended. */
+    WS_TURN_STOPPED,  /* By a fault, an error or the heartbeat. */
+};
+
+enum { WS_BARRIERS = 16, WS_MAX_WARPS = 32 };
+
+/* A set of a block's warps: bit N is warp N. */
+typedef uint32_t ws_warps;
+
+struct ws_barrier {
+    uint32_t arrivals; /* Of warps, since it last opened. */
+    ws_warps arrived, waiting;
+    uint32_t threads; /* The count that the first to arrive gave, or 0 for the whole block. */
+    uint32_t votes, true_votes;
+    const struct ws_op *first_op;
+    struct ws_place first_place;
+    uint32_t first_thread;
+};
+
+/* One block's copy of a shared variable. */
+struct ws_shared_store {
+    uint32_t address, size;
+    uint8_t *bytes;
+    struct ws_shadow *shadow;
+};
+
+struct ws_block {
+    struct ws_grid *grid;
+    struct ws_block_info info;
+    uint32_t sm;
+    ws_warps live, ready;
+    ws_warps woken; /* Let go by a barrier. The scheduler moves them to `ready`. */
+    struct ws_warp *warps;
+    uint8_t *bank;
+
+    uint8_t *shared_bytes;
+    struct ws_shared_store *shared; /* An empty one, and then one for each variable. */
+    struct ws_view view;
+    struct ws_barrier barriers[WS_BARRIERS];
+    uint32_t busy_barriers; /* Bit N is set if barrier N has arrivals. */
+
+    bool is_observed;
+    void *observed[WS_MAX_OBSERVERS]; /* What each observer's on_block_begin returned. */
+};
+
+struct ws_grid {
+    struct ws_device *device;
+    struct ws_task *task;
+    struct ws_kernel *kernel;
+    bool is_stopped;
+    ws_kinds checks;
+    bool tracks_undefined, is_lockstep;
+
+    uint32_t threads_per_block, warps_per_block;
+    uint8_t *constant_bank, *warp_banks;
+    struct ws_allocation *workspace; /* Of a cooperative launch. */
+
+    struct ws_shared_variable *shared_variables;
+    uint32_t shared_variable_count, shared_bytes;
+    uint16_t *shared_map; /* By grain of an address: an index into a block's `shared`. */
+    uint32_t shared_end;
+
+    uint64_t block_count, blocks_started, blocks_done;
+    uint32_t blocks_per_sm;
+    WS_VEC(struct ws_block *) resident; /* Oldest first. */
+    WS_VEC(struct ws_block *) spare_blocks;
+    struct ws_frame **spare_frames; /* By function index. */
+
+    /* The scheduler's own. */
+    uint64_t quantum;
+    uint32_t next_sm;
+    uint32_t *sm_blocks; /* How many each SM holds. */
+};
+
+#define WS_NOTIFY_BLOCK(block, hook, ...)                                                                 \
+    for (unsigned observer = 0; (block)->is_observed && observer < (block)->grid->device->observer_count; \
+         observer++) {                                                                                    \
+        const struct ws_attached_observer *attached = &(block)->grid->device->observers[observer];        \
+        if (attached->hooks->hook)                                                                        \
+            attached->hooks->hook(attached->self, (block)->observed[observer], ##__VA_ARGS__);            \
+    }
+
+/* If the kernel cannot be simulated, the grid is stopped and the device has an error. */
+struct ws_grid *ws_grid_begin(struct ws_device *device, struct ws_task *task);
+void ws_grid_end(struct ws_grid *grid);
+
+/* Makes the block with that index resident. */
+struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t sm);
+/* The caller takes it off the list of resident blocks. */
+void ws_block_end(struct ws_block *block);
+void ws_block_destroy(struct ws_block *block);
+
+/* Fills a bank of read-only registers. `block` is for the block bank, and `warp` for the warp bank. */
+void ws_fill_bank(const struct ws_grid *grid, enum ws_bank bank, uint8_t *bytes, const struct ws_block *block,
+                  uint32_t warp);
+
+/* The caller gives a frame its context, its caller and its depth, and then starts it. */
+struct ws_frame *ws_frame_take(struct ws_grid *grid, const struct ws_code *code);
+void ws_frame_start(struct ws_warp *warp, struct ws_frame *frame, ws_lanes lanes);
+/* Some lanes leave the frame. With the last of them a called frame is given back. */
+void ws_frame_leave(struct ws_grid *grid, struct ws_frame *frame, ws_lanes lanes);
+void ws_frame_destroy(struct ws_frame *frame);
+
+/* Runs the warp until it ends, waits, or has had its share. */
+enum ws_turn ws_warp_turn(struct ws_warp *warp);
+
+/* Ends the run of the running path, which has done all before `pc`. Returns NULL for a handler to return. */
+static inline const struct ws_op *ws_stop_before(struct ws_warp *warp, uint32_t pc)
+{
+    struct ws_task *task = warp->block->grid->task;
+    uint64_t count = pc + warp->count_bias;
+    warp->instructions += count;
+    task->warp_instructions += count;
+    task->thread_instructions += count * ws_lane_count(warp->path->lanes);
+    warp->path->pc = pc;
+    return NULL;
+}
+
+/* The same for a path that has issued `op`, and stays at it to wait. */
+static inline const struct ws_op *ws_wait_at(struct ws_warp *warp, const struct ws_op *op,
+                                             enum ws_path_state state)
+{
+    ws_stop_before(warp, op->pc + 1);
+    warp->path->pc = op->pc;
+    warp->path->state = state;
+    warp->path->waiting_op = op;
+    warp->is_gathering |= state == WS_PATH_GATHERING;
+    return NULL;
+}
+
+/* Makes a path that has stopped yield to others. */
+void ws_rest(struct ws_warp *warp, struct ws_path *path);
+
+/* The running lanes end. The path has stopped. */
+void ws_exit_lanes(struct ws_warp *warp);
+
+/* Performs each gathering instruction whose lanes have all come. */
+void ws_complete_gathers(struct ws_warp *warp);
+/* No more lanes can come. Reports why, and returns whether the warp can go on regardless. */
+bool ws_give_up_gathering(struct ws_warp *warp);
+
+/* Of a path that waits at a barrier, or gathers for one. */
+uint32_t ws_barrier_number(const struct ws_warp *warp, const struct ws_path *path);
+/* Lets the warp arrive if its lanes have all gathered at one barrier. */
+void ws_try_barrier(struct ws_warp *warp);
+/* Reports a warp whose lanes have gathered at different barriers. */
+void ws_report_split_barriers(struct ws_warp *warp);
+/* Opens the barriers that waited only for a warp that has now exited. */
+void ws_recount_barriers(struct ws_block *block);
+
+static inline bool ws_is_barrier(const struct ptx_insn *insn)
+{
+    return insn->opcode >= PTX_OP_BAR_SYNC && insn->opcode <= PTX_OP_BARRIER_VOTE;
+}
+
+static inline bool ws_checks(const struct ws_grid *grid, enum ws_kind kind)
+{
+    return grid->checks & WS_KIND_BIT(kind);
+}
+
+#endif

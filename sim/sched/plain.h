@@ -1,0 +1,12 @@
+/* The plain schedule. Blocks start in index order, and each runs to its end unless it waits for another
+ * or runs for very long. Only then are more admitted, up to as many as the GPU holds, and those take turns.
+ * Within a block the warps take turns in order, each running until it waits. */
+#ifndef WS_SIM_SCHED_PLAIN_H
+#define WS_SIM_SCHED_PLAIN_H
+
+#include "sim/run/grid.h"
+
+/* Gives every resident block a turn, and then starts as many more as it can. */
+enum ws_turn ws_plain_round(struct ws_grid *grid);
+
+#endif

@@ -1,0 +1,114 @@
+/* The inside of a device, shared by the files of this room. */
+#ifndef WS_SIM_STATE_H
+#define WS_SIM_STATE_H
+
+#include "sim/events.h"
+#include "sim/run/stall.h"
+#include "sim/undefined/origin.h"
+
+struct ws_mark {
+    struct ws_device *device;
+    struct ws_stream_clock clock;
+    uint64_t nanoseconds;
+    unsigned holders;
+};
+
+/* A task in its stream's queue. */
+struct ws_work {
+    struct ws_task task;
+    struct ws_work *next;
+    void *owned;          /* A launch's parameters, or the copy of a pageable source. */
+    struct ws_mark *mark; /* Of WS_TASK_MARK. */
+    struct ws_grid *grid; /* Of a launch that has begun. */
+};
+
+struct ws_stream {
+    struct ws_device *device;
+    uint32_t index;
+    bool is_blocking, is_destroyed;
+    struct ws_stream_clock clock; /* What its next task comes after. */
+    struct ws_work *first, *last;
+    uint64_t queued, completed;
+    uint64_t last_access; /* The sequence of its last task that touches memory. */
+};
+
+/* Which threads called malloc and free for an allocation. */
+struct ws_heap_history {
+    struct ws_actor allocated_by, freed_by;
+};
+
+struct ws_attached_observer {
+    const struct ws_observer *hooks;
+    void *self;
+};
+
+struct ws_device {
+    struct ws_device_options options;
+    const struct ws_isa *isa;
+    struct ws_findings *findings;
+    struct ws_memory *memory;
+    struct ws_attached_observer observers[WS_MAX_OBSERVERS];
+    unsigned observer_count;
+
+    WS_VEC(struct ws_program *) programs;
+    uint64_t functions_loaded;
+
+    WS_VEC(struct ws_stream *) streams; /* The legacy stream is first. */
+    struct ws_stream_clock host_clock;  /* The tasks whose end the host has seen. */
+    uint64_t launches;
+    uint64_t nanoseconds;
+
+    /* Counts strong writes that changed a value: what a polling thread could be waiting for. */
+    uint64_t signals;
+    /* Counts all else that kernels do to, or learn from, the world outside their blocks. */
+    uint64_t effects;
+    struct ws_stall_watch watch;
+    uint64_t warp_instructions, next_heartbeat;
+    struct ws_origins origins;
+    bool *met_lines; /* For each of the options' `converged_lines`. */
+
+    enum ws_fault fault;
+    struct ws_error error; /* Set when a kernel reaches something that cannot be simulated. */
+    struct ws_device_output output;
+    struct ws_device_limits limits;
+    uint64_t heap_used;
+    struct ws_map heap_histories; /* By allocation: its ws_heap_history. */
+    struct ws_arena arena;
+};
+
+#define WS_NOTIFY(device, hook, ...)                                                  \
+    for (unsigned observer = 0; observer < (device)->observer_count; observer++) {    \
+        const struct ws_attached_observer *attached = &(device)->observers[observer]; \
+        if (attached->hooks->hook)                                                    \
+            attached->hooks->hook(attached->self, ##__VA_ARGS__);                     \
+    }
+
+/* NULL if no kernel made the allocation. */
+static inline struct ws_heap_history *ws_heap_history(const struct ws_device *device,
+                                                      const struct ws_allocation *allocation)
+{
+    const uint64_t *history = ws_map_find(&device->heap_histories, (uintptr_t)allocation);
+    return history ? (struct ws_heap_history *)(uintptr_t)*history : NULL;
+}
+
+/* A value from an absent lane is followed like any other undefined value. */
+static inline bool ws_tracks_undefined(const struct ws_device *device)
+{
+    return device->options.checks &
+           (WS_KIND_BIT(WS_KIND_UNINITIALIZED_READ) | WS_KIND_BIT(WS_KIND_WARP_MASK));
+}
+
+/* Whether every task of the clock is complete. */
+bool ws_clock_is_reached(const struct ws_device *device, const struct ws_stream_clock *clock);
+
+/* Removes the stream's first task, as complete. */
+void ws_stream_retire(struct ws_stream *stream);
+void ws_stream_free(struct ws_stream *stream);
+
+/* Performs and retires the stream's first task, a copy or a fill. */
+void ws_perform_transfer(struct ws_stream *stream);
+
+/* Ends the launches that have begun, and retires every task. */
+void ws_device_drop_work(struct ws_device *device);
+
+#endif

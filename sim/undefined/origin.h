@@ -1,0 +1,34 @@
+/* Where undefined values come from. There is one origin for each place, and it describes the latest warp
+ * that met an undefined value there. */
+#ifndef WS_SIM_UNDEFINED_ORIGIN_H
+#define WS_SIM_UNDEFINED_ORIGIN_H
+
+#include "sim/place.h"
+
+enum ws_origin_kind { WS_FROM_MEMORY, WS_FROM_REGISTER, WS_FROM_ABSENT_LANE };
+
+struct ws_origin {
+    enum ws_origin_kind kind;
+    struct ws_place place;
+    const char *kernel;
+    uint64_t launch, block;
+    struct ws_dim3 grid_size, block_size;
+    uint32_t warp;
+
+    const char *space; /* Of memory: "shared", "global", ... */
+    const char *name;  /* Of the variable or the register, or NULL. */
+    struct ws_host_call allocated_by;
+
+    ws_lanes lanes;
+    uint64_t
+        details[WS_WARP_SIZE]; /* The offset of the byte that a lane read, or the lane that was absent. */
+};
+
+struct ws_origins {
+    WS_VEC(struct ws_origin) list; /* Numbered from 1. */
+    struct ws_map numbers;
+};
+
+void ws_origins_free(struct ws_origins *origins);
+
+#endif

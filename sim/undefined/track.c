@@ -1,0 +1,126 @@
+/* One instruction of a frame that has undefined registers: finds the uses, and keeps the list up to date. */
+#include "sim/run/handlers.h"
+#include "sim/undefined/undefined.h"
+
+static bool is_marker(const struct ws_op *op)
+{
+    return op->run == ws_run_join || op->run == ws_run_expect_converged;
+}
+
+static bool begins_instruction(const struct ws_code *code, const struct ws_op *op)
+{
+    return !is_marker(op) && (op == code->entries[op->pc] || is_marker(op - 1));
+}
+
+static void define_operand(struct ws_frame *frame, const struct ptx_operand *operand, ws_lanes lanes)
+{
+    if (operand->kind == PTX_OPERAND_REGISTER)
+        ws_taints_define(&frame->taints, frame->code->flows[operand->index].same_as, lanes);
+}
+
+/* A value that has been reported counts as defined, so that one mistake is one finding. */
+static void use(struct ws_warp *warp, const struct ws_op *op, const struct ptx_operand *operand,
+                ws_lanes lanes, enum ws_use how)
+{
+    lanes &= ws_tainted_lanes(warp->frame, operand);
+    if (!lanes)
+        return;
+    unsigned lane = ws_first_lane(lanes);
+    ws_report_use(warp, op, lane, ws_operand_undefined(warp->frame, operand, lane), how);
+    define_operand(warp->frame, operand, lanes);
+}
+
+/* Forgets registers that the running lanes will not read again, which lets the frame go back to full speed.
+ */
+static void forget_dead_registers(struct ws_warp *warp, uint32_t pc)
+{
+    struct ws_frame *frame = warp->frame;
+    for (size_t i = frame->taints.list.count; i-- > 0;) {
+        uint32_t reg = frame->taints.list.items[i].reg;
+        const struct ws_register_flow *flow = &frame->code->flows[reg];
+        ws_taints_define(&frame->taints, reg,
+                         pc < flow->first || pc > flow->last ? warp->exec.writable : ~frame->lanes);
+    }
+}
+
+enum role {
+    COMPUTES, /* Registers from registers. */
+    STEERS,
+    LOADS,
+    WRITES, /* Its handler deals with the data. */
+    MEETS,  /* Likewise. */
+    WAITS,
+};
+
+static enum role role_of(const struct ptx_insn *insn)
+{
+    if (insn->opcode == PTX_OP_LD || insn->opcode == PTX_OP_LD_SCOPED || insn->opcode == PTX_OP_LDU)
+        return LOADS;
+    if (insn->opcode == PTX_OP_CALL || insn->opcode == PTX_OP_UNUSABLE)
+        return STEERS;
+    if (insn->address.kind != PTX_OPERAND_NONE)
+        return WRITES;
+    if (ws_is_barrier(insn))
+        return WAITS;
+    if (insn->opcode == PTX_OP_BAR_WARP || (insn->opcode >= PTX_OP_SHFL && insn->opcode <= PTX_OP_ELECT))
+        return MEETS;
+    return insn->dst_count ? COMPUTES : STEERS;
+}
+
+static ws_lanes passing_lanes(const struct ws_warp *warp, const struct ptx_operand *guard)
+{
+    if (guard->kind != PTX_OPERAND_REGISTER)
+        return warp->exec.lanes;
+    ws_lanes holds = *(const ws_lanes *)ws_register(&warp->exec, warp->frame->code->slots[guard->index]);
+    return warp->exec.lanes & (guard->negated ? ~holds : holds);
+}
+
+static void define_results(struct ws_frame *frame, const struct ptx_insn *insn, ws_lanes lanes)
+{
+    for (uint32_t i = 0; i < insn->dst_count; i++)
+        define_operand(frame, &insn->dst[i], lanes);
+}
+
+/* An undefined guard chooses between the old value and the new, as `selp` would. */
+static void track_computation(struct ws_warp *warp, const struct ptx_insn *insn, ws_lanes lanes)
+{
+    struct ws_frame *frame = warp->frame;
+    ws_lanes unsure = ws_tainted_lanes(frame, &insn->guard) & warp->exec.lanes, tainted = 0;
+    for (uint32_t i = 0; i < insn->src_count; i++)
+        tainted |= ws_tainted_lanes(frame, &insn->src[i]);
+    WS_EACH_LANE_IN (lane, unsure) {
+        struct ws_undefined result = ws_computed(ws_operand_undefined(frame, &insn->guard, lane));
+        for (uint32_t i = 0; i < insn->dst_count; i++)
+            ws_operand_set_undefined(frame, &insn->dst[i], lane, result);
+    }
+    lanes &= ~unsure;
+    if (lanes & tainted)
+        ws_propagate(warp, insn, lanes & tainted);
+    define_results(frame, insn, lanes & ~tainted);
+}
+
+void ws_track_operation(struct ws_warp *warp, const struct ws_op *op)
+{
+    if (!begins_instruction(warp->frame->code, op))
+        return;
+    const struct ptx_insn *insn = ws_insn_at(ws_place_of(warp, op));
+    enum role role = role_of(insn);
+    ws_lanes lanes = passing_lanes(warp, &insn->guard);
+    if (role == COMPUTES) {
+        track_computation(warp, insn, lanes);
+        return;
+    }
+    use(warp, op, &insn->guard, warp->exec.lanes, WS_USE_BRANCH);
+    bool is_hint = role == WRITES && insn->type == PTX_NONE;
+    use(warp, op, &insn->address, is_hint ? 0 : lanes, WS_USE_ADDRESS);
+    if (insn->opcode == PTX_OP_BRX)
+        use(warp, op, &insn->src[0], lanes, WS_USE_BRANCH);
+    if (role == MEETS && ptx_has(insn, PTX_MOD_SYNC))
+        use(warp, op, &insn->src[insn->src_count - 1], lanes, WS_USE_SYNCHRONISATION);
+    for (uint32_t i = 0; role == WAITS && i < insn->src_count; i++)
+        use(warp, op, &insn->src[i], lanes, WS_USE_SYNCHRONISATION);
+    if (role == LOADS || role == WAITS)
+        define_results(warp->frame, insn, lanes);
+    if (role == STEERS || role == WAITS)
+        forget_dead_registers(warp, op->pc);
+}
