@@ -9,7 +9,7 @@ ws_lanes ws_unordered_lanes(const struct ws_vantage *vantage, const struct ws_st
     if (block ? ws_is_before_warp(roster, block, vantage->warp, old)
               : ws_is_before_task(roster, vantage->task, old))
         return 0;
-    ws_lanes lanes = ws_lanes_at(old, ws_stamp_origin(roster, old), byte);
+    ws_lanes lanes = ws_lanes_at(old, ws_stamp_accessor(roster, old), byte);
     if (block && old->by.block == block->id && old->by.warp == vantage->warp)
         lanes &= ~ws_lane_bit(vantage->lane);
     return lanes ? lanes & ~ws_known_lanes(vantage->checker, vantage->known, old, lanes) : 0;
@@ -20,10 +20,10 @@ bool ws_was_observed(const struct ws_vantage *vantage, const struct ws_stamp *wr
                      struct ws_stamps reads)
 {
     const struct ws_roster *roster = &vantage->checker->roster;
-    const struct ws_origin *writer = ws_stamp_origin(roster, write);
+    const struct ws_accessor *writer = ws_stamp_accessor(roster, write);
     for (uint32_t i = reads.count; i-- && reads.items[i].time > write->time;) {
         const struct ws_stamp *read = &reads.items[i];
-        const struct ws_origin *reader = ws_stamp_origin(roster, read);
+        const struct ws_accessor *reader = ws_stamp_accessor(roster, read);
         if (read->bytes >> byte & 1 && ws_can_observe(reader, writer, read->by.block == write->by.block) &&
             ws_unordered_lanes(vantage, read, byte) != ws_lanes_at(read, reader, byte))
             return true;

@@ -74,20 +74,20 @@ static struct ws_region *shared_region(struct ws_race_block *block, uint32_t var
 WS_INLINE struct ws_footprint footprint_of(struct ws_race_checker *checker, const struct ws_race_block *block,
                                            const struct ws_access *access, uint64_t address)
 {
-    const struct ws_origin *origin = ws_origin_of(&checker->roster.origins, access);
-    if (origin->fenced && block->warps[access->warp].fenced & access->lanes)
-        origin = origin->fenced;
+    const struct ws_accessor *accessor = ws_accessor_of(&checker->roster.accessors, access);
+    if (accessor->fenced && block->warps[access->warp].fenced & access->lanes)
+        accessor = accessor->fenced;
     struct ws_footprint footprint = {
-        .origin = origin,
+        .accessor = accessor,
         .time = checker->now,
-        .by = {.block = block->id, .origin = origin->id, .warp = access->warp},
+        .by = {.block = block->id, .accessor = accessor->id, .warp = access->warp},
         .lanes = access->lanes,
         .base = access->base + address % WS_SECTOR_BYTES,
         .offsets = access->offsets,
     };
     if (access->consecutive || !(access->lanes & (access->lanes - 1))) {
         unsigned first = ws_first_lane(access->lanes);
-        footprint.base += (uint64_t)access->offsets[first] - (first << origin->size_log2);
+        footprint.base += (uint64_t)access->offsets[first] - (first << accessor->size_log2);
         footprint.offsets = NULL;
     }
     return footprint;
@@ -117,17 +117,17 @@ static void on_access(void *self, void *block_state, const struct ws_access *acc
         .region = global ? &global->region : shared_region(block, access->shared_variable),
         .footprint = footprint_of(self, block, access, address),
     };
-    const struct ws_origin *origin = visit.footprint.origin;
-    if (ws_is_strong(origin))
+    const struct ws_accessor *accessor = visit.footprint.accessor;
+    if (ws_is_strong(accessor))
         begin_strong_access(&visit);
     if (global && global->has_loose_transfers)
         ws_check_against_transfers(&visit, global);
     ws_region_access(&visit);
 
-    if (origin->plane == WS_WEAK_WRITES) {
+    if (accessor->plane == WS_WEAK_WRITES) {
         visit.warp->fenced &= ~access->lanes;
-    } else if (ws_is_strong(origin)) {
-        ws_trail_access(&visit.warp->trail, origin, visit.region->address, visit.footprint.time);
+    } else if (ws_is_strong(accessor)) {
+        ws_trail_access(&visit.warp->trail, accessor, visit.region->address, visit.footprint.time);
         block->has_trail = true;
     }
 }
@@ -169,7 +169,7 @@ static void on_detach(void *self)
     WS_VEC_FREE(&checker->touched);
     ws_releases_clear(checker);
     ws_lifetimes_free(checker);
-    ws_origins_free(&checker->roster.origins);
+    ws_accessors_free(&checker->roster.accessors);
     ws_knowledge_free(&checker->knowledge);
     WS_VEC_FREE(&checker->place_keys);
     ws_map_free(&checker->rank_by_key);

@@ -4,19 +4,21 @@
 #include "check/race/order.h"
 #include "check/race/report.h"
 
+enum { LONG_SCAN = 8 };
+
 /* One piece of an access, against the stamps of one plane. */
 struct scan {
     const struct ws_visit *visit;
     const struct ws_piece *piece;
     enum ws_plane plane;
-    uint64_t raced_origins; /* A bit for each, modulo 64. */
+    uint64_t raced_accessors; /* A bit for each, modulo 64. */
 };
 
 WS_INLINE bool is_own(const struct ws_visit *visit, const struct ws_stamp *stamp, const struct ws_stamp *old)
 {
     bool is_one_to_one = stamp->by.is_spread || !(stamp->lanes & (stamp->lanes - 1));
-    return is_one_to_one && ws_same_threads(stamp, visit->footprint.origin, old,
-                                            ws_stamp_origin(&visit->checker->roster, old));
+    return is_one_to_one && ws_same_threads(stamp, visit->footprint.accessor, old,
+                                            ws_stamp_accessor(&visit->checker->roster, old));
 }
 
 /* What the lane's bytes hold when it comes to write them: lower lanes of its instruction go first. */
@@ -52,7 +54,7 @@ static void report(const struct scan *scan, enum ws_race_sort sort, unsigned lan
     struct ws_race race =
         ws_race_at(visit, lane, scan->piece->sector * WS_SECTOR_BYTES + ws_first_byte(bytes));
     race.earlier = ws_stamp_party(&visit->checker->roster, old, old_lane);
-    bool both_store = race.earlier.origin->form->kind == WS_WRITE && visit->access->form->kind == WS_WRITE;
+    bool both_store = race.earlier.accessor->form->kind == WS_WRITE && visit->access->form->kind == WS_WRITE;
     race.sort = sort == WS_RACE_PLAIN && both_store && changes_nothing(visit, lane, bytes)
                     ? WS_RACE_SAME_VALUE
                     : sort;
@@ -63,8 +65,8 @@ static void report(const struct scan *scan, enum ws_race_sort sort, unsigned lan
 static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, enum ws_race_sort sort)
 {
     const struct ws_visit *visit = scan->visit;
-    const struct ws_origin *origin = visit->footprint.origin,
-                           *old_origin = ws_stamp_origin(&visit->checker->roster, old);
+    const struct ws_accessor *accessor = visit->footprint.accessor,
+                             *old_accessor = ws_stamp_accessor(&visit->checker->roster, old);
     struct ws_stamps observers = {0};
     if (scan->plane == WS_STRONG_WRITES && sort != WS_RACE_VOLATILE)
         observers = ws_ledger_stamps(&visit->region->ledger, WS_STRONG_READS, scan->piece->sector);
@@ -73,8 +75,8 @@ static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, 
     ws_bytes racing = 0, bytes;
     for (ws_bytes rest = old->bytes & scan->piece->stamp.bytes; rest; rest &= ~bytes) {
         unsigned byte = ws_first_byte(rest);
-        bytes = rest & ws_unit_at(origin, byte) & ws_unit_at(old_origin, byte);
-        WS_EACH_LANE_IN (lane, ws_lanes_at(&scan->piece->stamp, origin, byte)) {
+        bytes = rest & ws_unit_at(accessor, byte) & ws_unit_at(old_accessor, byte);
+        WS_EACH_LANE_IN (lane, ws_lanes_at(&scan->piece->stamp, accessor, byte)) {
             vantage.lane = lane;
             vantage.known = ws_thread_order(visit->warp, lane)->acquired;
             ws_lanes unordered = ws_unordered_lanes(&vantage, old, byte);
@@ -91,24 +93,24 @@ static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, 
 static enum ws_race_sort sort_of(const struct scan *scan, const struct ws_stamp *old)
 {
     const struct ws_footprint *footprint = &scan->visit->footprint;
-    const struct ws_origin *origin = footprint->origin,
-                           *old_origin = ws_stamp_origin(&scan->visit->checker->roster, old);
+    const struct ws_accessor *accessor = footprint->accessor,
+                             *old_accessor = ws_stamp_accessor(&scan->visit->checker->roster, old);
     bool in_one_block = old->by.block == footprint->by.block;
-    if (old_origin->plane != scan->plane)
+    if (old_accessor->plane != scan->plane)
         return WS_RACE_NONE; /* An atomic that is kept among the reads only as an observer. */
-    if (ws_are_morally_strong(origin, old_origin, in_one_block)) {
-        bool are_bare = origin->rivals & old_origin->traits & WS_BARE;
+    if (ws_are_morally_strong(accessor, old_accessor, in_one_block)) {
+        bool are_bare = accessor->rivals & old_accessor->traits & WS_BARE;
         return are_bare && ws_same_warp(old->by, footprint->by) ? WS_RACE_VOLATILE : WS_RACE_NONE;
     }
-    bool only_sizes_differ =
-        ws_is_strong(origin) && ws_is_strong(old_origin) && ws_scopes_meet(origin, old_origin, in_one_block);
+    bool only_sizes_differ = ws_is_strong(accessor) && ws_is_strong(old_accessor) &&
+                             ws_scopes_meet(accessor, old_accessor, in_one_block);
     return only_sizes_differ ? WS_RACE_MIXED_SIZE : WS_RACE_PLAIN;
 }
 
 /* A weak write stands for all that is before it. */
 WS_INLINE ws_bytes replaced(const struct scan *scan, ws_bytes ordered)
 {
-    return scan->visit->footprint.origin->plane == WS_WEAK_WRITES ? ordered : 0;
+    return scan->visit->footprint.accessor->plane == WS_WEAK_WRITES ? ordered : 0;
 }
 
 static ws_bytes judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_bytes overlap)
@@ -124,9 +126,9 @@ static ws_bytes judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_
 
     /* Bytes that have raced keep only their oldest rival from each instruction. Otherwise a million racing
      * threads would each be compared with all the others. */
-    uint64_t origin_bit = racing && sort != WS_RACE_VOLATILE ? UINT64_C(1) << old->by.origin % 64 : 0;
-    bool is_repeat = scan->raced_origins & origin_bit;
-    scan->raced_origins |= origin_bit;
+    uint64_t accessor_bit = racing && sort != WS_RACE_VOLATILE ? UINT64_C(1) << old->by.accessor % 64 : 0;
+    bool is_repeat = scan->raced_accessors & accessor_bit;
+    scan->raced_accessors |= accessor_bit;
     return replaced(scan, overlap & ~racing) | (is_repeat ? racing : 0);
 }
 
@@ -155,16 +157,65 @@ static uint32_t first_unsynced(const struct ws_visit *visit, const struct ws_sta
     return first;
 }
 
+static bool all_lanes_know(const struct ws_visit *visit, ws_known known)
+{
+    WS_EACH_LANE_IN (lane, visit->warp->is_split ? visit->footprint.lanes : 1) {
+        ws_known acquired = ws_thread_order(visit->warp, lane)->acquired;
+        if (ws_known_join(&visit->checker->knowledge, acquired, known) != acquired)
+            return false;
+    }
+    return true;
+}
+
+static bool is_known(const struct ws_race_checker *checker, ws_known known, const struct ws_stamp *stamp)
+{
+    ws_lanes lanes = ws_stamp_lanes(stamp, ws_stamp_accessor(&checker->roster, stamp));
+    return ws_known_lanes(checker, known, stamp, lanes) == lanes;
+}
+
+/* After a grid sync, every warp may read a sum that every warp added to. They have all acquired the same,
+ * so only the first need go through the list. Returns the first stamp that may not be before the visit. */
+static uint32_t skip_known(const struct scan *scan, struct ws_stamp_list *list)
+{
+    const struct ws_visit *visit = scan->visit;
+    const struct ws_known_prefix *prefix = &list->prefix;
+    ws_bytes bytes = scan->piece->stamp.bytes;
+    uint32_t sweeps = visit->checker->knowledge.sweeps, first = 0;
+    if (prefix->count && prefix->sweeps == sweeps && !(bytes & ~prefix->bytes) &&
+        all_lanes_know(visit, prefix->known))
+        first = prefix->count;
+
+    ws_known known = ws_thread_order(visit->warp, ws_first_lane(visit->footprint.lanes))->acquired;
+    if (list->count - first < LONG_SCAN || !all_lanes_know(visit, known))
+        return first;
+    /* Stamps of other bytes count too, if they are known: the next access may be to one of those. */
+    ws_bytes cleared = first ? prefix->bytes : UINT32_MAX;
+    for (; first < list->count; first++) {
+        const struct ws_stamp *stamp = &list->stamps[first];
+        if (is_known(visit->checker, known, stamp))
+            continue;
+        if (stamp->bytes & bytes)
+            break;
+        cleared &= ~stamp->bytes;
+    }
+    list->prefix = (struct ws_known_prefix){first, cleared, known, sweeps};
+    return first;
+}
+
 static void scan_list(struct scan *scan, struct ws_stamp_list *list)
 {
     const struct ws_visit *visit = scan->visit;
-    const struct ws_origin *origin = visit->footprint.origin;
+    const struct ws_accessor *accessor = visit->footprint.accessor;
     ws_traits rivals =
-        list->traits & (list->block == visit->block->id ? origin->rivals : origin->distant_rivals);
+        list->traits & (list->block == visit->block->id ? accessor->rivals : accessor->distant_rivals);
     if (!rivals)
         return;
     uint32_t first =
         rivals & ~WS_BARE ? ws_list_first(list, scan->piece->stamp.bytes) : first_unsynced(visit, list);
+    if (list->count - first >= LONG_SCAN && accessor->plane != WS_WEAK_WRITES) {
+        uint32_t unknown = skip_known(scan, list);
+        first = WS_MAX(first, unknown);
+    }
     bool has_changed = false;
     for (uint32_t i = first; i < list->count; i++)
         has_changed |= judge(scan, &list->stamps[i]);
@@ -188,9 +239,9 @@ WS_INLINE void scan_cell(const struct ws_visit *visit, const struct ws_piece *pi
 
 void ws_check_and_stamp(const struct ws_visit *visit)
 {
-    const struct ws_origin *origin = visit->footprint.origin;
+    const struct ws_accessor *accessor = visit->footprint.accessor;
     struct ws_ledger *ledger = &visit->region->ledger;
-    ws_traits rivals = (ledger->traits | origin->traits) & origin->distant_rivals;
+    ws_traits rivals = (ledger->traits | accessor->traits) & accessor->distant_rivals;
     struct ws_piece pieces[WS_WARP_SIZE];
     unsigned count = ws_footprint_split(&visit->footprint, pieces);
     for (const struct ws_piece *piece = pieces; piece < pieces + count; piece++) {
@@ -203,6 +254,6 @@ void ws_check_and_stamp(const struct ws_visit *visit)
             scan_cell(visit, piece, WS_WEAK_READS);
         if (rivals & (WS_STRONG_LOADS | WS_NARROW_READ | WS_BARE_READ))
             scan_cell(visit, piece, WS_STRONG_READS);
-        ws_ledger_add(ledger, &visit->checker->roster, origin, piece);
+        ws_ledger_add(ledger, &visit->checker->roster, accessor, piece);
     }
 }

@@ -43,14 +43,15 @@ static void blame_scope(const struct inquiry *inquiry, const char *what, struct 
             : "give it device scope: `atomicAdd`, not `atomicAdd_block`, or `cuda::thread_scope_device`");
 }
 
-static bool is_narrow(const struct ws_origin *origin)
+static bool is_narrow(const struct ws_accessor *accessor)
 {
-    return origin->form->scope == WS_SCOPE_BLOCK;
+    return accessor->form->scope == WS_SCOPE_BLOCK;
 }
 
 static bool explain_sort(const struct inquiry *inquiry)
 {
-    const struct ws_origin *earlier = inquiry->race->earlier.origin, *later = inquiry->race->later.origin;
+    const struct ws_accessor *earlier = inquiry->race->earlier.accessor,
+                             *later = inquiry->race->later.accessor;
     if (inquiry->race->sort == WS_RACE_SAME_VALUE) {
         NOTE(inquiry, "both write the same value, so their order made no difference in this run");
         conclude(inquiry, "same-value", "let one thread write it, or make the stores atomic");
@@ -102,7 +103,7 @@ static bool explain_acquire(const struct inquiry *inquiry)
             return true;
         }
         NOTE(inquiry, "(%u) was released, but no fence lies between the read at %s and (%u)",
-             inquiry->earlier, name_of(inquiry, trail.poll.origin->place), inquiry->later);
+             inquiry->earlier, name_of(inquiry, trail.poll.accessor->place), inquiry->later);
         conclude(
             inquiry, "missing-fence",
             "call `__threadfence()` after reading the flag or taking the lock, or read it with acquire order");
@@ -115,7 +116,7 @@ static bool explain_acquire(const struct inquiry *inquiry)
     return inquiry->finding->cause;
 }
 
-static void blame_missing_release(const struct inquiry *inquiry, const struct ws_origin *signal,
+static void blame_missing_release(const struct inquiry *inquiry, const struct ws_accessor *signal,
                                   bool has_release)
 {
     const char *at = name_of(inquiry, signal->place);
@@ -145,16 +146,16 @@ static bool explain_release(const struct inquiry *inquiry)
         return false;
 
     struct ws_fence_step fence = ws_fence_before_signal(&sender);
-    bool has_fence = fence.time > race->earlier.time && !signal.origin->form->releases;
-    bool has_release = has_fence || signal.origin->form->releases;
+    bool has_fence = fence.time > race->earlier.time && !signal.accessor->form->releases;
+    bool has_release = has_fence || signal.accessor->form->releases;
     if (inquiry->is_far && has_fence && fence.scope == WS_SCOPE_BLOCK)
         blame_scope(inquiry, "fence", fence.place, inquiry->later);
-    else if (inquiry->is_far && has_release && is_narrow(signal.origin))
-        blame_scope(inquiry, "atomic", signal.origin->place, inquiry->later);
-    else if (inquiry->is_far && has_release && is_narrow(poll.origin))
-        blame_scope(inquiry, "atomic", poll.origin->place, inquiry->earlier);
+    else if (inquiry->is_far && has_release && is_narrow(signal.accessor))
+        blame_scope(inquiry, "atomic", signal.accessor->place, inquiry->later);
+    else if (inquiry->is_far && has_release && is_narrow(poll.accessor))
+        blame_scope(inquiry, "atomic", poll.accessor->place, inquiry->earlier);
     else
-        blame_missing_release(inquiry, signal.origin, has_release);
+        blame_missing_release(inquiry, signal.accessor, has_release);
     return true;
 }
 
@@ -170,7 +171,7 @@ static void explain_streams(const struct inquiry *inquiry)
     NOTE(inquiry, "(%u) is in %s and (%u) in %s, and no event or synchronising call orders them",
          inquiry->earlier, stream_name(inquiry, &race->earlier), inquiry->later,
          stream_name(inquiry, &race->later));
-    if (race->earlier.origin && race->later.origin)
+    if (race->earlier.accessor && race->later.accessor)
         NOTE(inquiry, "(%u) is in kernel `%s`", inquiry->earlier,
              inquiry->checker->roster.tasks.items[race->earlier.task].kernel_name);
     conclude(
@@ -182,7 +183,7 @@ static void explain_streams(const struct inquiry *inquiry)
 static void explain_distance(const struct inquiry *inquiry)
 {
     const struct ws_race *race = inquiry->race;
-    bool earlier_is_strong = ws_is_strong(race->earlier.origin);
+    bool earlier_is_strong = ws_is_strong(race->earlier.accessor);
     if (ws_race_is_in_one_warp(race)) {
         NOTE(
             inquiry,
@@ -193,7 +194,7 @@ static void explain_distance(const struct inquiry *inquiry)
         NOTE(inquiry, "no barrier lies between them");
         conclude(inquiry, "missing-barrier",
                  "if (2) should come after (1), call `__syncthreads()` between them");
-    } else if (earlier_is_strong || ws_is_strong(race->later.origin)) {
+    } else if (earlier_is_strong || ws_is_strong(race->later.accessor)) {
         NOTE(inquiry, "(%u) is a plain access, and nothing orders the two blocks",
              earlier_is_strong ? inquiry->later : inquiry->earlier);
         conclude(inquiry, "non-atomic", "make both accesses atomic, or move the plain one to another launch");
@@ -216,7 +217,7 @@ void ws_diagnose(struct ws_race_checker *checker, const struct ws_race *race, un
         .later = 2 - earlier,
         .is_far = !ws_race_is_in_one_block(race),
     };
-    bool both_are_threads = race->earlier.origin && race->later.origin;
+    bool both_are_threads = race->earlier.accessor && race->later.accessor;
     if (explain_sort(&inquiry) || (both_are_threads && explain_acquire(&inquiry)))
         return;
     if (race->earlier.task != race->later.task)

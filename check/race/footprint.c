@@ -8,7 +8,7 @@ struct ws_range ws_scattered_extent(const struct ws_footprint *footprint)
         lowest = WS_MIN(lowest, footprint->offsets[lane]);
         highest = WS_MAX(highest, footprint->offsets[lane]);
     }
-    return (struct ws_range){footprint->base + lowest, footprint->base + highest + footprint->origin->size};
+    return (struct ws_range){footprint->base + lowest, footprint->base + highest + footprint->accessor->size};
 }
 
 bool ws_footprint_rises(const struct ws_footprint *footprint)
@@ -31,24 +31,24 @@ static bool has_no_gap(ws_lanes lanes)
 }
 
 /* For a stamp in which this lane touched the element at this byte. */
-static uint32_t lane_of_first_element(const struct ws_origin *origin, unsigned lane, unsigned byte)
+static uint32_t lane_of_first_element(const struct ws_accessor *accessor, unsigned lane, unsigned byte)
 {
-    return (lane - (byte >> origin->size_log2)) % WS_WARP_SIZE;
+    return (lane - (byte >> accessor->size_log2)) % WS_WARP_SIZE;
 }
 
 static unsigned split_range(const struct ws_footprint *footprint, struct ws_piece *pieces)
 {
-    const struct ws_origin *origin = footprint->origin;
+    const struct ws_accessor *accessor = footprint->accessor;
     struct ws_range range = ws_footprint_extent(footprint);
-    struct ws_stamp stamp = {.time = footprint->time, .by = footprint->by, .bytes = origin->used_bytes};
+    struct ws_stamp stamp = {.time = footprint->time, .by = footprint->by, .bytes = accessor->used_bytes};
     stamp.by.is_spread = true;
     stamp.lanes =
-        lane_of_first_element(origin, ws_first_lane(footprint->lanes), range.start % WS_SECTOR_BYTES);
+        lane_of_first_element(accessor, ws_first_lane(footprint->lanes), range.start % WS_SECTOR_BYTES);
 
     unsigned count = 0;
     for (uint64_t sector = range.start / WS_SECTOR_BYTES; sector * WS_SECTOR_BYTES < range.end; sector++) {
         pieces[count++] = (struct ws_piece){sector, stamp};
-        stamp.lanes = (stamp.lanes + (WS_SECTOR_BYTES >> origin->size_log2)) % WS_WARP_SIZE;
+        stamp.lanes = (stamp.lanes + (WS_SECTOR_BYTES >> accessor->size_log2)) % WS_WARP_SIZE;
     }
     pieces[0].stamp.bytes &= UINT32_MAX << range.start % WS_SECTOR_BYTES;
     pieces[count - 1].stamp.bytes &= UINT32_MAX >> -range.end % WS_SECTOR_BYTES;
@@ -56,19 +56,20 @@ static unsigned split_range(const struct ws_footprint *footprint, struct ws_piec
 }
 
 /* Adds a lane to a stamp of the same sector, if one stamp can tell of both. */
-static bool extend(struct ws_stamp *stamp, const struct ws_origin *origin, unsigned lane, ws_bytes bytes)
+static bool extend(struct ws_stamp *stamp, const struct ws_accessor *accessor, unsigned lane, ws_bytes bytes)
 {
     if (!stamp->by.is_spread && stamp->bytes == bytes) {
         bool in_turn =
-            origin->plane == WS_WEAK_WRITES || (origin->plane == WS_STRONG_WRITES && origin->observes);
+            accessor->plane == WS_WEAK_WRITES || (accessor->plane == WS_STRONG_WRITES && accessor->observes);
         if (!in_turn)
             stamp->lanes |= ws_lane_bit(lane);
         return !in_turn;
     }
-    uint32_t first = lane_of_first_element(origin, lane, ws_first_byte(bytes));
+    uint32_t first = lane_of_first_element(accessor, lane, ws_first_byte(bytes));
     if (!stamp->by.is_spread) {
         if (stamp->lanes & (stamp->lanes - 1) ||
-            first != lane_of_first_element(origin, ws_first_lane(stamp->lanes), ws_first_byte(stamp->bytes)))
+            first !=
+                lane_of_first_element(accessor, ws_first_lane(stamp->lanes), ws_first_byte(stamp->bytes)))
             return false;
         stamp->by.is_spread = true;
         stamp->lanes = first;
@@ -85,14 +86,14 @@ unsigned ws_footprint_split(const struct ws_footprint *footprint, struct ws_piec
     if (!footprint->offsets && lanes & (lanes - 1) && has_no_gap(lanes))
         return split_range(footprint, pieces);
 
-    const struct ws_origin *origin = footprint->origin;
-    ws_bytes element = origin->used_bytes & ws_byte_range(0, origin->size);
+    const struct ws_accessor *accessor = footprint->accessor;
+    ws_bytes element = accessor->used_bytes & ws_byte_range(0, accessor->size);
     unsigned count = 0;
     WS_EACH_LANE_IN (lane, lanes) {
         uint64_t offset = ws_lane_offset(footprint, lane), sector = offset / WS_SECTOR_BYTES;
         ws_bytes bytes = element << offset % WS_SECTOR_BYTES;
         if (!count || pieces[count - 1].sector != sector ||
-            !extend(&pieces[count - 1].stamp, origin, lane, bytes))
+            !extend(&pieces[count - 1].stamp, accessor, lane, bytes))
             pieces[count++] =
                 (struct ws_piece){sector, {footprint->time, footprint->by, ws_lane_bit(lane), bytes}};
     }

@@ -5,7 +5,7 @@
 #include "check/race/stamp.h"
 
 struct ws_footprint {
-    const struct ws_origin *origin;
+    const struct ws_accessor *accessor;
     uint64_t time;
     struct ws_maker by;
     ws_lanes lanes;
@@ -26,7 +26,7 @@ struct ws_piece {
 static inline uint64_t ws_lane_offset(const struct ws_footprint *footprint, unsigned lane)
 {
     return footprint->base +
-           (footprint->offsets ? footprint->offsets[lane] : lane << footprint->origin->size_log2);
+           (footprint->offsets ? footprint->offsets[lane] : lane << footprint->accessor->size_log2);
 }
 
 static inline bool ws_ranges_overlap(struct ws_range a, struct ws_range b)

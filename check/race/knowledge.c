@@ -198,6 +198,7 @@ void ws_knowledge_sweep(struct ws_knowledge *store)
 {
     if (!store->nodes.count)
         return;
+    store->sweeps++;
     store->first_free = 0;
     store->live = 0;
     for (ws_known id = store->nodes.count - 1; id > 0; id--) {

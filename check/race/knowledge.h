@@ -20,6 +20,7 @@ struct ws_knowledge {
     size_t bucket_count;
     ws_known first_free;
     size_t live, survivors; /* Nodes now, and after the last sweep. */
+    uint32_t sweeps;
     struct ws_known_join *recent_joins;
 };
 

@@ -47,6 +47,7 @@ void ws_list_compact(struct ws_stamp_list *list, uint32_t from)
 {
     for (unsigned word = 0; word < WS_SECTOR_WORDS; word++)
         list->first[word] = list->first[word] < from ? list->first[word] : UINT32_MAX;
+    list->prefix.count = WS_MIN(list->prefix.count, from);
     uint32_t kept = from;
     for (uint32_t i = from; i < list->count; i++) {
         if (list->stamps[i].bytes) {
@@ -59,10 +60,11 @@ void ws_list_compact(struct ws_stamp_list *list, uint32_t from)
         list->traits = 0;
 }
 
-static void append(struct ws_stamp_list *list, const struct ws_origin *origin, const struct ws_stamp *stamp)
+static void append(struct ws_stamp_list *list, const struct ws_accessor *accessor,
+                   const struct ws_stamp *stamp)
 {
     list->block = !list->count || list->block == stamp->by.block ? stamp->by.block : (uint32_t)WS_MANY_BLOCKS;
-    list->traits |= origin->traits;
+    list->traits |= accessor->traits;
     list->stamps[list->count] = *stamp;
     index_stamp(list, list->count++);
 }
@@ -84,7 +86,7 @@ static struct ws_stamp_list *make_list(struct ws_ledger *ledger, const struct ws
     struct ws_stamp_list *list = &ledger->lists.items[ledger->lists_in_use];
     *list = (struct ws_stamp_list){.stamps = list->stamps, .capacity = list->capacity};
     memset(list->first, 0xff, sizeof list->first);
-    append(list, ws_stamp_origin(roster, cell), cell);
+    append(list, ws_stamp_accessor(roster, cell), cell);
     *cell = (struct ws_stamp){.time = cell->time, .lanes = ledger->lists_in_use++};
     return list;
 }
@@ -115,12 +117,13 @@ static void add_to_list(struct ws_ledger *ledger, const struct ws_roster *roster
         return;
     if (list->count && differ_only_in_bytes(&list->stamps[list->count - 1], stamp)) {
         list->stamps[list->count - 1].bytes |= stamp->bytes;
+        list->prefix.count = WS_MIN(list->prefix.count, list->count - 1);
         index_stamp(list, list->count - 1);
         return;
     }
     if (list->count == list->capacity)
         make_room(ledger, roster, list, plane, piece->sector);
-    append(list, ws_stamp_origin(roster, stamp), stamp);
+    append(list, ws_stamp_accessor(roster, stamp), stamp);
 }
 
 static bool witnesses(const struct ws_roster *roster, const struct ws_stamp *old,
@@ -170,7 +173,7 @@ WS_INLINE void add_to_plane(struct ws_ledger *ledger, const struct ws_roster *ro
 /* What follows an atomic also follows the writes that it observed (PTX ISA, "Causality Order"), so it can
  * stand for them. Returns whether it observed a write that has rivals which it lacks. */
 static bool absorb_observed_writes(struct ws_ledger *ledger, const struct ws_roster *roster,
-                                   const struct ws_origin *origin, const struct ws_piece *piece)
+                                   const struct ws_accessor *accessor, const struct ws_piece *piece)
 {
     struct ws_stamp *cell = ws_ledger_cell(ledger, WS_STRONG_WRITES, piece->sector);
     if (!cell)
@@ -180,11 +183,11 @@ static bool absorb_observed_writes(struct ws_ledger *ledger, const struct ws_ros
     uint32_t first = list ? ws_list_first(list, piece->stamp.bytes) : 0;
     bool any_left = false;
     for (struct ws_stamp *write = writes.items + first; write < writes.items + writes.count; write++) {
-        const struct ws_origin *writer = ws_stamp_origin(roster, write);
+        const struct ws_accessor *writer = ws_stamp_accessor(roster, write);
         if (!(write->bytes & piece->stamp.bytes) ||
-            !ws_can_observe(origin, writer, write->by.block == piece->stamp.by.block))
+            !ws_can_observe(accessor, writer, write->by.block == piece->stamp.by.block))
             continue;
-        if (writer->form->scope < origin->form->scope)
+        if (writer->form->scope < accessor->form->scope)
             any_left = true;
         else
             write->bytes &= ~piece->stamp.bytes;
@@ -196,12 +199,12 @@ static bool absorb_observed_writes(struct ws_ledger *ledger, const struct ws_ros
     return any_left;
 }
 
-void ws_ledger_add(struct ws_ledger *ledger, const struct ws_roster *roster, const struct ws_origin *origin,
-                   const struct ws_piece *piece)
+void ws_ledger_add(struct ws_ledger *ledger, const struct ws_roster *roster,
+                   const struct ws_accessor *accessor, const struct ws_piece *piece)
 {
-    ledger->traits |= origin->traits;
-    if (origin->plane == WS_STRONG_WRITES && origin->observes &&
-        absorb_observed_writes(ledger, roster, origin, piece))
+    ledger->traits |= accessor->traits;
+    if (accessor->plane == WS_STRONG_WRITES && accessor->observes &&
+        absorb_observed_writes(ledger, roster, accessor, piece))
         add_to_plane(ledger, roster, WS_STRONG_READS, piece);
-    add_to_plane(ledger, roster, origin->plane, piece);
+    add_to_plane(ledger, roster, accessor->plane, piece);
 }

@@ -10,6 +10,14 @@
 
 enum { WS_SECTOR_WORDS = 8, WS_MANY_BLOCKS = -1 };
 
+/* The first `count` stamps of a list, as far as they touch `bytes`, are part of `known`. */
+struct ws_known_prefix {
+    uint32_t count;
+    ws_bytes bytes;
+    ws_known known;
+    uint32_t sweeps; /* Of the knowledge, when this was found. A sweep does not keep `known`. */
+};
+
 struct ws_stamp_list {
     struct ws_stamp *stamps;
     uint32_t count, capacity;
@@ -21,6 +29,7 @@ struct ws_stamp_list {
     /* Sealed weak stamps of this task cover these bytes. */
     uint32_t witness_task;
     ws_bytes witnessed;
+    struct ws_known_prefix prefix;
 };
 
 struct ws_ledger {
@@ -58,7 +67,7 @@ static inline struct ws_stamp *ws_ledger_cell(const struct ws_ledger *ledger, en
 /* NULL if the cell is a stamp. Good until a stamp is added. */
 static inline struct ws_stamp_list *ws_cell_list(const struct ws_ledger *ledger, const struct ws_stamp *cell)
 {
-    return cell->by.origin ? NULL : &ledger->lists.items[cell->lanes];
+    return cell->by.accessor ? NULL : &ledger->lists.items[cell->lanes];
 }
 
 struct ws_stamps ws_ledger_stamps(const struct ws_ledger *ledger, enum ws_plane plane, uint64_t sector);
@@ -70,7 +79,7 @@ uint32_t ws_list_first(const struct ws_stamp_list *list, ws_bytes bytes);
 void ws_list_compact(struct ws_stamp_list *list, uint32_t from);
 
 /* Stamps are added in order of time. */
-void ws_ledger_add(struct ws_ledger *ledger, const struct ws_roster *roster, const struct ws_origin *origin,
-                   const struct ws_piece *piece);
+void ws_ledger_add(struct ws_ledger *ledger, const struct ws_roster *roster,
+                   const struct ws_accessor *accessor, const struct ws_piece *piece);
 
 #endif

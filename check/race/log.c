@@ -84,7 +84,7 @@ static uint32_t add_pattern(struct ws_log *log, const uint32_t *offsets, uint64_
 static bool extend(struct ws_log_run *run, const struct ws_footprint *footprint, uint64_t base,
                    uint32_t pattern)
 {
-    if (run->by.origin != footprint->by.origin || run->time != footprint->time ||
+    if (run->by.accessor != footprint->by.accessor || run->time != footprint->time ||
         run->by.block != footprint->by.block || run->lanes != footprint->lanes || run->pattern != pattern)
         return false;
     int64_t distance = (int64_t)(base - run->base);
@@ -127,7 +127,7 @@ static void flush_run(const struct ws_log *log, const struct ws_log_run *run, st
                       const struct ws_roster *roster)
 {
     struct ws_footprint footprint = {
-        .origin = roster->origins.all.items[run->by.origin],
+        .accessor = roster->accessors.all.items[run->by.accessor],
         .time = run->time,
         .by = run->by,
         .lanes = run->lanes,
@@ -138,7 +138,7 @@ static void flush_run(const struct ws_log *log, const struct ws_log_run *run, st
         struct ws_piece pieces[WS_WARP_SIZE];
         unsigned count = ws_footprint_split(&footprint, pieces);
         for (unsigned i = 0; i < count; i++)
-            ws_ledger_add(ledger, roster, footprint.origin, &pieces[i]);
+            ws_ledger_add(ledger, roster, footprint.accessor, &pieces[i]);
         footprint.base += run->step;
         footprint.by.warp += run->warp_step;
     }

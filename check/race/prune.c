@@ -24,13 +24,13 @@ static bool in_one_stream(const struct ws_roster *roster, uint32_t task, uint32_
 
 bool ws_supersedes(const struct ws_roster *roster, const struct ws_stamp *newer, const struct ws_stamp *older)
 {
-    const struct ws_origin *origin = ws_stamp_origin(roster, newer),
-                           *old_origin = ws_stamp_origin(roster, older);
-    if (origin->traits != old_origin->traits)
+    const struct ws_accessor *accessor = ws_stamp_accessor(roster, newer),
+                             *old_accessor = ws_stamp_accessor(roster, older);
+    if (accessor->traits != old_accessor->traits)
         return false;
     const struct ws_block_entry *block = &roster->blocks.items[newer->by.block];
     if (newer->by.block == older->by.block) {
-        return ws_same_threads(newer, origin, older, old_origin) ||
+        return ws_same_threads(newer, accessor, older, old_accessor) ||
                (older->time < block->barrier_time && block->barrier_time <= newer->time);
     }
     uint32_t old_task = ws_stamp_task(roster, older);
@@ -55,7 +55,7 @@ static void twins_end(struct twins *twins)
 
 static const struct ws_stamp **twin_slot(const struct twins *twins, const struct ws_stamp *stamp)
 {
-    uint64_t who = (uint64_t)stamp->by.block << 32 | (uint32_t)stamp->by.origin << 5 | stamp->by.warp;
+    uint64_t who = (uint64_t)stamp->by.block << 32 | (uint32_t)stamp->by.accessor << 5 | stamp->by.warp;
     uint64_t what = (uint64_t)stamp->lanes << 32 | stamp->bytes;
     return &twins->slots[ws_hash_mix(who * UINT64_C(0x9e3779b97f4a7c15), what) & twins->mask];
 }
@@ -69,7 +69,7 @@ static bool is_twin(const struct ws_stamp *twin, const struct ws_stamp *stamp)
 static struct cover *cover_for(struct cover *covers, const struct ws_roster *roster,
                                const struct ws_stamp *stamp)
 {
-    ws_traits traits = ws_stamp_origin(roster, stamp)->traits;
+    ws_traits traits = ws_stamp_accessor(roster, stamp)->traits;
     uint32_t task = ws_stamp_task(roster, stamp);
     struct cover *cover = &covers[(traits % 7 + roster->tasks.items[task].stream) % COVER_SLOTS];
     if (cover->traits != traits || !in_one_stream(roster, cover->task, task))

@@ -32,9 +32,10 @@ static void stop_logging(struct ws_race_checker *checker, struct ws_region *regi
 static bool joins_generation(const struct ws_visit *visit)
 {
     struct ws_region *region = visit->region;
-    const struct ws_origin *origin = visit->footprint.origin;
-    if (origin->plane != WS_WEAK_WRITES)
-        return !(region->generation & (visit->access->allocation ? origin->distant_rivals : origin->rivals));
+    const struct ws_accessor *accessor = visit->footprint.accessor;
+    if (accessor->plane != WS_WEAK_WRITES)
+        return !(region->generation &
+                 (visit->access->allocation ? accessor->distant_rivals : accessor->rivals));
 
     if (region->generation & ~WS_WEAK_WRITE || !ws_footprint_rises(&visit->footprint))
         return false;
@@ -55,7 +56,7 @@ void ws_region_access(const struct ws_visit *visit)
         ws_check_and_stamp(visit);
         return;
     }
-    region->generation |= visit->footprint.origin->traits;
+    region->generation |= visit->footprint.accessor->traits;
     while (!ws_log_add(&region->log, &checker->log_budget, &visit->footprint, region->size))
         ws_log_flush(&region->log, &region->ledger, &checker->roster);
 }

@@ -198,7 +198,7 @@ void ws_synchronise(const struct ws_visit *visit)
         step.lane = lane;
         for (unsigned element = 0; element < form->size; element += form->element_size) {
             step.address = visit->region->address + ws_lane_offset(&visit->footprint, lane) + element;
-            if (visit->footprint.origin->observes)
+            if (visit->footprint.accessor->observes)
                 observe(&step);
             if (form->kind != WS_READ)
                 publish(&step);

@@ -12,9 +12,13 @@ enum rank { RANK_NONE, RANK_WARNING, RANK_IN_WARP, RANK_BETWEEN_WARPS };
 
 struct ws_party ws_stamp_party(const struct ws_roster *roster, const struct ws_stamp *stamp, unsigned lane)
 {
-    const struct ws_origin *origin = ws_stamp_origin(roster, stamp);
-    return (struct ws_party){
-        ws_stamp_task(roster, stamp), origin->form->kind != WS_READ, origin, stamp->time, stamp->by, lane};
+    const struct ws_accessor *accessor = ws_stamp_accessor(roster, stamp);
+    return (struct ws_party){ws_stamp_task(roster, stamp),
+                             accessor->form->kind != WS_READ,
+                             accessor,
+                             stamp->time,
+                             stamp->by,
+                             lane};
 }
 
 struct ws_race ws_race_at(const struct ws_visit *visit, unsigned lane, uint64_t offset)
@@ -33,16 +37,16 @@ struct ws_race ws_race_at(const struct ws_visit *visit, unsigned lane, uint64_t 
 
 static uint64_t party_key(struct ws_race_checker *checker, const struct ws_party *party)
 {
-    if (!party->origin) {
+    if (!party->accessor) {
         /* Only this much of an address is the same in every run of the program. */
         struct ws_host_call call = checker->roster.tasks.items[party->task].call;
         return ws_hash_text(call.return_address % HOST_PAGE_BYTES, call.name ? call.name : "");
     }
-    while (checker->place_keys.count <= party->origin->id)
+    while (checker->place_keys.count <= party->accessor->id)
         WS_VEC_PUSH(&checker->place_keys, 0);
-    uint64_t *key = &checker->place_keys.items[party->origin->id];
+    uint64_t *key = &checker->place_keys.items[party->accessor->id];
     if (!*key)
-        *key = ws_place_key(party->origin->place);
+        *key = ws_place_key(party->accessor->place);
     return *key;
 }
 
@@ -61,7 +65,7 @@ static enum rank rank_of(const struct ws_race *race)
 
 static const char *noun(const struct ws_party *party)
 {
-    if (party->origin && party->origin->form->kind == WS_ATOMIC)
+    if (party->accessor && party->accessor->form->kind == WS_ATOMIC)
         return "atomic";
     return party->writes ? "write" : "read";
 }
@@ -79,11 +83,11 @@ static struct ws_site party_site(const struct ws_roster *roster, const struct ws
                                  struct ws_arena *arena)
 {
     const struct ws_task_entry *task = &roster->tasks.items[party->task];
-    if (!party->origin)
+    if (!party->accessor)
         return (struct ws_site){.what = noun(party), .launch = WS_NO_LAUNCH, .host_call = task->call};
 
-    const struct ws_access_form *form = party->origin->form;
-    struct ws_site site = ws_place_site(party->origin->place, arena);
+    const struct ws_access_form *form = party->accessor->form;
+    struct ws_site site = ws_place_site(party->accessor->place, arena);
     site.what = ws_arena_printf(arena, "%u-byte %s%s", form->size, adjective(form), noun(party));
     site.launch = (int64_t)task->launch_number;
     site.block = ws_dim3_at(task->grid, roster->blocks.items[party->by.block].index);
@@ -104,7 +108,7 @@ static const char *space_name(const struct ws_allocation *allocation)
 /* PTX gives an array no element type, so its index counts elements of the size that was accessed. */
 static uint64_t element_size(const struct ws_race *race)
 {
-    const struct ws_origin *a = race->earlier.origin, *b = race->later.origin;
+    const struct ws_accessor *a = race->earlier.accessor, *b = race->later.accessor;
     if (a && b)
         return WS_MIN(a->form->element_size, b->form->element_size);
     if (a || b)
@@ -129,7 +133,7 @@ static const char *location_name(const struct ws_race *race, struct ws_arena *ar
 /* Inside one function the two read best in the order of the code, whichever ran first. */
 static bool later_leads(const struct ws_race *race)
 {
-    const struct ws_origin *earlier = race->earlier.origin, *later = race->later.origin;
+    const struct ws_accessor *earlier = race->earlier.accessor, *later = race->later.accessor;
     return ws_race_is_in_one_block(race) && earlier->place.context == later->place.context &&
            later->place.pc < earlier->place.pc;
 }
@@ -149,10 +153,10 @@ static void add_sites(struct ws_finding *finding, const struct ws_roster *roster
 static void name_launch(struct ws_finding *finding, const struct ws_roster *roster,
                         const struct ws_race *race, struct ws_arena *arena)
 {
-    const struct ws_party *party = race->later.origin ? &race->later : &race->earlier;
+    const struct ws_party *party = race->later.accessor ? &race->later : &race->earlier;
     const struct ws_task_entry *task = &roster->tasks.items[party->task];
-    finding->launch = party->origin ? (int64_t)task->launch_number : WS_NO_LAUNCH;
-    finding->kernel = party->origin ? ws_arena_strdup(arena, task->kernel_name) : NULL;
+    finding->launch = party->accessor ? (int64_t)task->launch_number : WS_NO_LAUNCH;
+    finding->kernel = party->accessor ? ws_arena_strdup(arena, task->kernel_name) : NULL;
 }
 
 static void add_finding(struct ws_race_checker *checker, const struct ws_race *race, uint64_t key,

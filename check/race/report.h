@@ -16,7 +16,7 @@ enum ws_race_sort {
 struct ws_party {
     uint32_t task;
     bool writes;
-    const struct ws_origin *origin; /* NULL for a transfer, which has none of the rest. */
+    const struct ws_accessor *accessor; /* NULL for a transfer, which has none of the rest. */
     uint64_t time;
     struct ws_maker by;
     unsigned lane;
@@ -38,7 +38,7 @@ struct ws_race ws_race_at(const struct ws_visit *visit, unsigned lane, uint64_t 
 
 static inline bool ws_race_is_in_one_block(const struct ws_race *race)
 {
-    return race->earlier.origin && race->later.origin && race->earlier.by.block == race->later.by.block;
+    return race->earlier.accessor && race->later.accessor && race->earlier.by.block == race->later.by.block;
 }
 
 static inline bool ws_race_is_in_one_warp(const struct ws_race *race)

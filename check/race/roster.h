@@ -27,16 +27,16 @@ struct ws_block_entry {
 };
 
 struct ws_roster {
-    struct ws_origins origins;
+    struct ws_accessors accessors;
     WS_VEC(struct ws_task_entry) tasks;
     WS_VEC(struct ws_block_entry) blocks;
     WS_VEC(struct ws_trail) trails;
 };
 
-static inline const struct ws_origin *ws_stamp_origin(const struct ws_roster *roster,
-                                                      const struct ws_stamp *stamp)
+static inline const struct ws_accessor *ws_stamp_accessor(const struct ws_roster *roster,
+                                                          const struct ws_stamp *stamp)
 {
-    return roster->origins.all.items[stamp->by.origin];
+    return roster->accessors.all.items[stamp->by.accessor];
 }
 
 static inline uint32_t ws_stamp_task(const struct ws_roster *roster, const struct ws_stamp *stamp)

@@ -2,7 +2,7 @@
 #ifndef WS_CHECK_RACE_STAMP_H
 #define WS_CHECK_RACE_STAMP_H
 
-#include "check/race/origin.h"
+#include "check/race/accessor.h"
 
 enum { WS_SECTOR_BYTES = 32 };
 
@@ -12,7 +12,7 @@ typedef uint32_t ws_bytes;
 /* One instruction, run by one warp. */
 struct ws_maker {
     uint32_t block; /* In the roster. */
-    uint32_t origin : WS_ORIGIN_BITS;
+    uint32_t accessor : WS_ACCESSOR_BITS;
     uint32_t warp : 5;
     uint32_t is_spread : 1; /* In a stamp, how `lanes` reads. */
 };
@@ -37,19 +37,28 @@ static inline unsigned ws_first_byte(ws_bytes bytes)
 }
 
 /* The bytes that are ordered together with this one: a lane's, or one element of a strong vector. */
-static inline ws_bytes ws_unit_at(const struct ws_origin *origin, unsigned byte)
+static inline ws_bytes ws_unit_at(const struct ws_accessor *accessor, unsigned byte)
 {
-    unsigned size = ws_is_strong(origin) ? origin->form->element_size : origin->size;
+    unsigned size = ws_is_strong(accessor) ? accessor->form->element_size : accessor->size;
     return ws_byte_range(byte & -size, size);
 }
 
 /* The lanes that touched a byte of the stamp. */
-static inline ws_lanes ws_lanes_at(const struct ws_stamp *stamp, const struct ws_origin *origin,
+static inline ws_lanes ws_lanes_at(const struct ws_stamp *stamp, const struct ws_accessor *accessor,
                                    unsigned byte)
 {
     if (!stamp->by.is_spread)
         return stamp->lanes;
-    return ws_lane_bit((stamp->lanes + (byte >> origin->size_log2)) % WS_WARP_SIZE);
+    return ws_lane_bit((stamp->lanes + (byte >> accessor->size_log2)) % WS_WARP_SIZE);
+}
+
+/* The lanes that touched any of its bytes. */
+static inline ws_lanes ws_stamp_lanes(const struct ws_stamp *stamp, const struct ws_accessor *accessor)
+{
+    ws_lanes lanes = 0;
+    for (ws_bytes rest = stamp->bytes; rest; rest &= ~ws_unit_at(accessor, ws_first_byte(rest)))
+        lanes |= ws_lanes_at(stamp, accessor, ws_first_byte(rest));
+    return lanes;
 }
 
 static inline bool ws_same_warp(struct ws_maker a, struct ws_maker b)
@@ -63,11 +72,11 @@ static inline bool ws_same_maker(struct ws_maker a, struct ws_maker b)
 }
 
 /* Whether a byte that both stamps have was touched by the same threads. It may say no when it was. */
-static inline bool ws_same_threads(const struct ws_stamp *a, const struct ws_origin *a_origin,
-                                   const struct ws_stamp *b, const struct ws_origin *b_origin)
+static inline bool ws_same_threads(const struct ws_stamp *a, const struct ws_accessor *a_accessor,
+                                   const struct ws_stamp *b, const struct ws_accessor *b_accessor)
 {
     return ws_same_warp(a->by, b->by) && a->lanes == b->lanes && a->by.is_spread == b->by.is_spread &&
-           (!a->by.is_spread || a_origin->size == b_origin->size);
+           (!a->by.is_spread || a_accessor->size == b_accessor->size);
 }
 
 #endif

@@ -158,7 +158,7 @@ struct ws_race_checker {
     WS_VEC(struct ws_far_release) releases;
 
     struct ws_findings *findings;
-    WS_VEC(uint64_t) place_keys; /* By origin. 0 until needed. */
+    WS_VEC(uint64_t) place_keys; /* By accessor. 0 until needed. */
     struct ws_map rank_by_key;   /* How well each finding's example tells of its race. */
 };
 

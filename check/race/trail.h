@@ -3,11 +3,11 @@
 #ifndef WS_CHECK_RACE_TRAIL_H
 #define WS_CHECK_RACE_TRAIL_H
 
-#include "check/race/origin.h"
+#include "check/race/accessor.h"
 
 struct ws_strong_step {
     uint64_t time;
-    const struct ws_origin *origin;
+    const struct ws_accessor *accessor;
     uint64_t region; /* Its address. */
 };
 
@@ -23,13 +23,13 @@ struct ws_trail {
     struct ws_fence_step earlier_fence; /* The last before the signal, if `fence` is after it. */
 };
 
-static inline void ws_trail_access(struct ws_trail *trail, const struct ws_origin *origin, uint64_t region,
-                                   uint64_t time)
+static inline void ws_trail_access(struct ws_trail *trail, const struct ws_accessor *accessor,
+                                   uint64_t region, uint64_t time)
 {
-    if (origin->observes)
-        trail->poll = (struct ws_strong_step){time, origin, region};
-    if (origin->plane == WS_STRONG_WRITES)
-        trail->signal = (struct ws_strong_step){time, origin, region};
+    if (accessor->observes)
+        trail->poll = (struct ws_strong_step){time, accessor, region};
+    if (accessor->plane == WS_STRONG_WRITES)
+        trail->signal = (struct ws_strong_step){time, accessor, region};
 }
 
 void ws_trail_fence(struct ws_trail *trail, const struct ws_fence *fence, uint64_t time);

@@ -76,14 +76,14 @@ static void compare_with_stamp(const struct side *side, const struct ws_stamp *o
                                ws_bytes overlap)
 {
     const struct ws_roster *roster = &side->checker->roster;
-    const struct ws_origin *origin = ws_stamp_origin(roster, old);
+    const struct ws_accessor *accessor = ws_stamp_accessor(roster, old);
     if (ws_is_before_task(roster, side->task, old))
         return;
     struct ws_vantage vantage = {side->checker, side->task, .known = side->task->inherited};
     struct ws_stamps observers = {0};
-    if (origin->plane == WS_STRONG_WRITES)
+    if (accessor->plane == WS_STRONG_WRITES)
         observers = ws_ledger_stamps(&side->global->region.ledger, WS_STRONG_READS, sector);
-    for (; overlap; overlap &= ~ws_unit_at(origin, ws_first_byte(overlap))) {
+    for (; overlap; overlap &= ~ws_unit_at(accessor, ws_first_byte(overlap))) {
         unsigned byte = ws_first_byte(overlap);
         ws_lanes lanes = ws_unordered_lanes(&vantage, old, byte);
         if (lanes && !ws_was_observed(&vantage, old, byte, observers))
@@ -101,7 +101,7 @@ static void compare_with_plane(const struct side *side, enum ws_plane plane, str
         struct ws_stamps stamps = ws_ledger_stamps(ledger, plane, sector);
         for (uint32_t i = 0; i < stamps.count; i++) {
             const struct ws_stamp *old = &stamps.items[i];
-            if (ws_stamp_origin(&side->checker->roster, old)->plane == plane)
+            if (ws_stamp_accessor(&side->checker->roster, old)->plane == plane)
                 compare_with_stamp(side, old, sector, old->bytes & ws_byte_range(start - at, end - start));
         }
     }
@@ -181,9 +181,9 @@ void ws_check_transfer(struct ws_race_checker *checker, const struct ws_running_
 static uint64_t lane_overlap(const struct ws_footprint *footprint, unsigned lane,
                              const struct ws_transfer *transfer)
 {
-    uint64_t start = ws_lane_offset(footprint, lane), end = start + footprint->origin->size;
+    uint64_t start = ws_lane_offset(footprint, lane), end = start + footprint->accessor->size;
     uint64_t offset = first_overlap(transfer, (struct ws_range){start, end});
-    while (offset != NO_OVERLAP && !(footprint->origin->used_bytes >> (offset - start) & 1))
+    while (offset != NO_OVERLAP && !(footprint->accessor->used_bytes >> (offset - start) & 1))
         offset = offset + 1 < end ? first_overlap(transfer, (struct ws_range){offset + 1, end}) : NO_OVERLAP;
     return offset;
 }

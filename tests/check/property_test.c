@@ -54,9 +54,9 @@ static bool is_party(const struct players *players, const struct ws_party *party
 {
     if (party->task + players->earlier_tasks != access->task || party->writes != access->writes)
         return false;
-    return !party->origin || (party->origin->form == access->form &&
-                              party->by.block + players->earlier_blocks == access->block &&
-                              party->by.warp * WS_WARP_SIZE + party->lane == access->thread);
+    return !party->accessor || (party->accessor->form == access->form &&
+                                party->by.block + players->earlier_blocks == access->block &&
+                                party->by.warp * WS_WARP_SIZE + party->lane == access->thread);
 }
 
 /* A report names only the first byte that two elements share, or that a transfer shares with another. */

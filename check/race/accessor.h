@@ -1,6 +1,6 @@
 /* The instructions that access memory, numbered, with what the checker needs to know of each. */
-#ifndef WS_CHECK_RACE_ORIGIN_H
-#define WS_CHECK_RACE_ORIGIN_H
+#ifndef WS_CHECK_RACE_ACCESSOR_H
+#define WS_CHECK_RACE_ACCESSOR_H
 
 #include "sim/events.h"
 
@@ -33,9 +33,9 @@ enum {
 /* Accesses that seldom conflict with each other are kept together, apart from the rest. */
 enum ws_plane { WS_WEAK_READS, WS_WEAK_WRITES, WS_STRONG_READS, WS_STRONG_WRITES, WS_PLANE_COUNT };
 
-enum { WS_ORIGIN_BITS = 26 };
+enum { WS_ACCESSOR_BITS = 26 };
 
-struct ws_origin {
+struct ws_accessor {
     const struct ws_access_form *form;
     struct ws_place place;
     uint32_t id; /* From 1. */
@@ -49,48 +49,49 @@ struct ws_origin {
      * a reduction, so that is none. */
     bool observes;
     /* Of a bare write: the same instruction when it follows a fence. */
-    const struct ws_origin *fenced;
+    const struct ws_accessor *fenced;
 };
 
-enum { WS_RECENT_ORIGINS = 1024 };
+enum { WS_RECENT_ACCESSORS = 1024 };
 
 /* A zeroed struct has none. */
-struct ws_origins {
-    const struct ws_origin *recent[WS_RECENT_ORIGINS];
-    WS_VEC(const struct ws_origin *) all; /* By id. */
+struct ws_accessors {
+    const struct ws_accessor *recent[WS_RECENT_ACCESSORS];
+    WS_VEC(const struct ws_accessor *) all; /* By id. */
     struct ws_map by_hash;
     struct ws_arena arena;
 };
 
-void ws_origins_free(struct ws_origins *origins);
+void ws_accessors_free(struct ws_accessors *accessors);
 
-const struct ws_origin *ws_origins_intern(struct ws_origins *origins, const struct ws_access *access);
+const struct ws_accessor *ws_accessors_intern(struct ws_accessors *accessors, const struct ws_access *access);
 
-static inline bool ws_origin_made(const struct ws_origin *origin, const struct ws_access *access)
+static inline bool ws_accessor_made(const struct ws_accessor *accessor, const struct ws_access *access)
 {
-    return origin->form == access->form && origin->place.context == access->place.context;
+    return accessor->form == access->form && accessor->place.context == access->place.context;
 }
 
-WS_INLINE const struct ws_origin *ws_origin_of(struct ws_origins *origins, const struct ws_access *access)
+WS_INLINE const struct ws_accessor *ws_accessor_of(struct ws_accessors *accessors,
+                                                   const struct ws_access *access)
 {
-    const struct ws_origin **recent = &origins->recent[access->place.pc % WS_RECENT_ORIGINS];
-    if (WS_UNLIKELY(!*recent || !ws_origin_made(*recent, access)))
-        *recent = ws_origins_intern(origins, access);
+    const struct ws_accessor **recent = &accessors->recent[access->place.pc % WS_RECENT_ACCESSORS];
+    if (WS_UNLIKELY(!*recent || !ws_accessor_made(*recent, access)))
+        *recent = ws_accessors_intern(accessors, access);
     return *recent;
 }
 
-static inline bool ws_is_strong(const struct ws_origin *origin)
+static inline bool ws_is_strong(const struct ws_accessor *accessor)
 {
-    return origin->plane >= WS_STRONG_READS;
+    return accessor->plane >= WS_STRONG_READS;
 }
 
-static inline bool ws_scopes_meet(const struct ws_origin *a, const struct ws_origin *b, bool in_one_block)
+static inline bool ws_scopes_meet(const struct ws_accessor *a, const struct ws_accessor *b, bool in_one_block)
 {
     return in_one_block || (a->form->scope == WS_SCOPE_DEVICE && b->form->scope == WS_SCOPE_DEVICE);
 }
 
 /* PTX ISA, "Observation Order", for a strong read and a strong write that overlap. */
-static inline bool ws_can_observe(const struct ws_origin *reader, const struct ws_origin *writer,
+static inline bool ws_can_observe(const struct ws_accessor *reader, const struct ws_accessor *writer,
                                   bool in_one_block)
 {
     return reader->form->element_size == writer->form->element_size &&
@@ -99,7 +100,7 @@ static inline bool ws_can_observe(const struct ws_origin *reader, const struct w
 
 /* PTX ISA, "Morally strong operations", for two accesses that overlap. Atomics of different sizes count
  * too: "Limitations on Mixed-size Data-races" keeps them atomic. */
-static inline bool ws_are_morally_strong(const struct ws_origin *a, const struct ws_origin *b,
+static inline bool ws_are_morally_strong(const struct ws_accessor *a, const struct ws_accessor *b,
                                          bool in_one_block)
 {
     if (!ws_is_strong(a) || !ws_is_strong(b) || !ws_scopes_meet(a, b, in_one_block))
