@@ -59,7 +59,7 @@ void ws_device_destroy(struct ws_device *device)
     WS_VEC_FREE(&device->programs);
     ws_text_free(&device->output.printed);
     ws_text_free(&device->output.assertions);
-    ws_origins_free(&device->origins);
+    ws_forget_origins(&device->origins);
     ws_stall_watch_free(&device->watch);
     ws_map_free(&device->heap_histories);
     ws_arena_free(&device->arena);

@@ -7,7 +7,7 @@
 /* A tag has to fit in the state of a byte of memory. Any further places share the last origin. */
 enum { MOST_ORIGINS = (1 << (31 - WS_SHADOW_TAG_SHIFT)) - 1 };
 
-void ws_origins_free(struct ws_origins *origins)
+void ws_forget_origins(struct ws_origins *origins)
 {
     WS_VEC_FREE(&origins->list);
     ws_map_free(&origins->numbers);

@@ -29,6 +29,6 @@ struct ws_origins {
     struct ws_map numbers;
 };
 
-void ws_origins_free(struct ws_origins *origins);
+void ws_forget_origins(struct ws_origins *origins);
 
 #endif
