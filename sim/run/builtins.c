@@ -160,11 +160,11 @@ static bool call_for_lane(const struct builtin *builtin, struct ws_warp *warp, c
 static const struct ws_op *refuse_call(struct ws_warp *warp, const struct ws_op *op, const char *name)
 {
     if (ws_starts_with(name, "__cudaCDP") || ws_starts_with(name, "cuda"))
-        return ws_refuse(warp, op, WS_UNSUPPORTED,
-                         "`%s` belongs to the device runtime, which warpsim does not support", name);
-    return ws_refuse(warp, op, WS_UNSUPPORTED,
-                     "`%s` is called, but no PTX defines it and warpsim does not provide it",
-                     ws_demangle(&warp->block->grid->kernel->arena, name));
+        return ws_cannot_simulate(warp, op, WS_UNSUPPORTED,
+                                  "`%s` belongs to the device runtime, which warpsim does not support", name);
+    return ws_cannot_simulate(warp, op, WS_UNSUPPORTED,
+                              "`%s` is called, but no PTX defines it and warpsim does not provide it",
+                              ws_demangle(&warp->block->grid->kernel->arena, name));
 }
 
 const struct ws_op *ws_call_builtin(struct ws_warp *warp, const struct ws_op *op, const char *name)

@@ -133,8 +133,8 @@ const struct ws_op *ws_fault_at(struct ws_warp *warp, const struct ws_op *op, un
     return ws_stop_before(warp, op->pc);
 }
 
-const struct ws_op *ws_refuse(struct ws_warp *warp, const struct ws_op *op, enum ws_status status,
-                              const char *format, ...)
+const struct ws_op *ws_cannot_simulate(struct ws_warp *warp, const struct ws_op *op, enum ws_status status,
+                                       const char *format, ...)
 {
     struct ws_grid *grid = warp->block->grid;
     struct ws_place place = ws_place_of(warp, op);
@@ -163,14 +163,14 @@ const struct ws_op *ws_run_unusable(struct ws_exec *exec, const struct ws_op *op
     const struct ptx_module *module = place.context->module;
     const struct ptx_insn *insn = ws_insn_at(place);
     if (insn->problem)
-        return ws_refuse(warp, op, insn->problem->status, "%s", insn->problem->message);
+        return ws_cannot_simulate(warp, op, insn->problem->status, "%s", insn->problem->message);
     const struct ptx_variable *missing = ws_missing_variable(module, insn);
     if (missing)
-        return ws_refuse(warp, op, WS_BAD_INPUT, "variable `%s` is declared extern, and no PTX defines it",
-                         missing->name);
+        return ws_cannot_simulate(warp, op, WS_BAD_INPUT,
+                                  "variable `%s` is declared extern, and no PTX defines it", missing->name);
     const char *text = module->sources[place.context->function->source].text + insn->offset;
-    return ws_refuse(warp, op, WS_UNSUPPORTED, "`%.*s` is not supported in this form", (int)insn->length,
-                     text);
+    return ws_cannot_simulate(warp, op, WS_UNSUPPORTED, "`%.*s` is not supported in this form",
+                              (int)insn->length, text);
 }
 
 const struct ws_op *ws_run_trap(struct ws_exec *exec, const struct ws_op *op)

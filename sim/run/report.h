@@ -55,7 +55,7 @@ const struct ws_op *ws_fault_at(struct ws_warp *warp, const struct ws_op *op, un
     WS_PRINTF(6, 7);
 
 /* Ends the whole run with an error at the instruction. */
-const struct ws_op *ws_refuse(struct ws_warp *warp, const struct ws_op *op, enum ws_status status,
-                              const char *format, ...) WS_PRINTF(4, 5);
+const struct ws_op *ws_cannot_simulate(struct ws_warp *warp, const struct ws_op *op, enum ws_status status,
+                                       const char *format, ...) WS_PRINTF(4, 5);
 
 #endif
