@@ -252,7 +252,8 @@ static void list_unwritten(struct ws_decoder *decoder)
 {
     WS_VEC(uint32_t) unwritten = {0};
     for (uint32_t reg = 0; reg < decoder->function->register_count; reg++) {
-        if (decoder->flows[reg].live_at_entry && !is_parameter(decoder->function, reg))
+        bool is_input = decoder->slots[reg] % WS_BANK_COUNT != WS_BANK_FRAME;
+        if (decoder->flows[reg].live_at_entry && !is_input && !is_parameter(decoder->function, reg))
             WS_VEC_PUSH(&unwritten, reg);
     }
     decoder->code->unwritten =
