@@ -118,7 +118,9 @@ struct ws_fence {
 /* A barrier of a block opens. `waiting` has, for each warp, the lanes that waited and now go on. */
 struct ws_barrier_opening {
     uint32_t barrier;
-    bool whole_block; /* Every thread that has not exited waited. */
+    /* It is for the whole block, and none arrived without waiting. Only such a barrier orders the threads
+     * that have exited. */
+    bool whole_block;
     const ws_lanes *waiting;
 };
 

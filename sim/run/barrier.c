@@ -63,7 +63,9 @@ static void announce_opening(const struct ws_block *block, uint32_t number)
     ws_lanes waiting[WS_MAX_WARPS] = {0};
     WS_EACH_LANE_IN (warp, block->barriers[number].waiting)
         waiting[warp] = block->warps[warp].live;
-    struct ws_barrier_opening opening = {number, block->barriers[number].waiting == block->live, waiting};
+    const struct ws_barrier *barrier = &block->barriers[number];
+    bool whole_block = !barrier->threads && barrier->arrived == barrier->waiting;
+    struct ws_barrier_opening opening = {number, whole_block, waiting};
     WS_NOTIFY_BLOCK(block, on_barrier_open, &opening);
 }
 
