@@ -62,9 +62,9 @@ static void on_block_end(void *self, void *block)
 }
 
 /* A barrier of the whole block orders all that came before it in shared memory, so that is forgotten. */
-static struct ws_region *shared_region(struct ws_race_block *block, uint32_t variable)
+static struct ws_race_region *shared_region(struct ws_race_block *block, uint32_t variable)
 {
-    struct ws_region *region = &block->shared.items[variable];
+    struct ws_race_region *region = &block->shared.items[variable];
     if (region->ledger.floor != block->barrier_time)
         ws_region_clear(region, block->barrier_time);
     return region;

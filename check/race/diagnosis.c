@@ -136,16 +136,28 @@ static void blame_missing_release(const struct inquiry *inquiry, const struct ws
     }
 }
 
-/* One side signalled after its access, and the other polled there before its own. */
+static bool blame_early_signal(const struct inquiry *inquiry, const struct ws_accessor *signal)
+{
+    NOTE(inquiry, "the write at %s releases, but it ran before (%u)", name_of(inquiry, signal->place),
+         inquiry->earlier);
+    conclude(inquiry, "missing-fence",
+             "set the flag last: after the data, a barrier if other threads made it, and a fence");
+    return true;
+}
+
+/* One side signalled, and the other polled there before its access. */
 static bool explain_release(const struct inquiry *inquiry)
 {
     const struct ws_race *race = inquiry->race;
     struct ws_trail sender = trail_of(inquiry, &race->earlier);
     struct ws_strong_step signal = sender.signal, poll = trail_of(inquiry, &race->later).poll;
-    if (signal.time <= race->earlier.time || poll.time <= race->earlier.time || signal.region != poll.region)
+    if (!signal.time || poll.time <= race->earlier.time || signal.region != poll.region)
         return false;
 
     struct ws_fence_step fence = ws_fence_before_signal(&sender);
+    if (signal.time <= race->earlier.time)
+        return inquiry->is_far && (fence.time || signal.accessor->form->releases) &&
+               blame_early_signal(inquiry, signal.accessor);
     bool has_fence = fence.time > race->earlier.time && !signal.accessor->form->releases;
     bool has_release = has_fence || signal.accessor->form->releases;
     if (inquiry->is_far && has_fence && fence.scope == WS_SCOPE_BLOCK)

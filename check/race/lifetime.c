@@ -67,7 +67,7 @@ static void place_variables(struct ws_race_checker *checker, struct ws_race_bloc
 {
     block->variables = info->shared_variables;
     while (block->shared.count < info->shared_variable_count)
-        WS_VEC_PUSH(&block->shared, (struct ws_region){0});
+        WS_VEC_PUSH(&block->shared, (struct ws_race_region){0});
     for (uint32_t i = 0; i < info->shared_variable_count; i++)
         ws_region_place(checker, &block->shared.items[i], block->variables[i].address,
                         block->variables[i].size);

@@ -112,8 +112,8 @@ static void fence_thread(struct ws_race_checker *checker, struct ws_thread_order
         thread->observed[reach] = 0;
     }
     for (unsigned reach = 0; fence->releases && reach < reaches; reach++)
-        thread->fenced[reach] =
-            (struct ws_view){ws_known_join(&checker->knowledge, thread->acquired, warp_past), checker->now};
+        thread->fenced[reach] = (struct ws_fence_view){
+            ws_known_join(&checker->knowledge, thread->acquired, warp_past), checker->now};
 }
 
 void ws_order_fence(struct ws_race_checker *checker, struct ws_race_block *block,
@@ -146,7 +146,7 @@ static void join_thread(struct ws_knowledge *store, struct ws_thread_order *into
 
 /* What the lanes themselves did before their fences. Lanes that fenced together are taken together. */
 static ws_known fenced_past(struct ws_race_checker *checker, const struct ws_race_block *block,
-                            unsigned warp_index, ws_lanes lanes, enum ws_reach reach)
+                            unsigned warp_index, ws_lanes lanes, enum ws_sync_reach reach)
 {
     const struct ws_warp_order *warp = &block->warps[warp_index];
     ws_known past = 0;
@@ -166,7 +166,7 @@ static ws_known fenced_past(struct ws_race_checker *checker, const struct ws_rac
 
 /* Fences and observations pass through a meeting too, so one thread can signal or poll for all. */
 static void bring_state(struct ws_race_checker *checker, const struct ws_race_block *block,
-                        unsigned warp_index, ws_lanes lanes, struct ws_meeting *meeting)
+                        unsigned warp_index, ws_lanes lanes, struct ws_order_meeting *meeting)
 {
     const struct ws_warp_order *warp = &block->warps[warp_index];
     WS_EACH_LANE_IN (lane, warp->is_split ? lanes : 1)
@@ -178,7 +178,7 @@ static void bring_state(struct ws_race_checker *checker, const struct ws_race_bl
 }
 
 static void bring_state_and_accesses(struct ws_race_checker *checker, const struct ws_race_block *block,
-                                     unsigned warp, ws_lanes lanes, struct ws_meeting *meeting)
+                                     unsigned warp, ws_lanes lanes, struct ws_order_meeting *meeting)
 {
     ws_known past = ws_lanes_past(checker, block, warp, lanes, checker->now);
     if (lanes != block->warps[warp].lanes)
@@ -189,7 +189,7 @@ static void bring_state_and_accesses(struct ws_race_checker *checker, const stru
 
 /* The lanes have brought their own state to the meeting, so they lose nothing. */
 static void take_state(struct ws_race_block *block, unsigned warp_index, ws_lanes lanes,
-                       const struct ws_meeting *meeting)
+                       const struct ws_order_meeting *meeting)
 {
     struct ws_warp_order *warp = &block->warps[warp_index];
     if (meeting->is_fenced)
@@ -206,7 +206,7 @@ static void take_state(struct ws_race_block *block, unsigned warp_index, ws_lane
 void ws_order_warp_sync(struct ws_race_checker *checker, struct ws_race_block *block, unsigned warp,
                         ws_lanes lanes)
 {
-    struct ws_meeting meeting = {0};
+    struct ws_order_meeting meeting = {0};
     checker->now++;
     if (lanes != block->warps[warp].lanes) {
         bring_state_and_accesses(checker, block, warp, lanes, &meeting);
@@ -223,7 +223,7 @@ void ws_order_arrive(struct ws_race_checker *checker, struct ws_race_block *bloc
                      unsigned warp, ws_lanes lanes)
 {
     if (!(block->barriers_in_use >> barrier & 1))
-        block->barriers[barrier] = (struct ws_meeting){0};
+        block->barriers[barrier] = (struct ws_order_meeting){0};
     block->barriers_in_use |= UINT32_C(1) << barrier;
     checker->now++;
     bring_state_and_accesses(checker, block, warp, lanes, &block->barriers[barrier]);
@@ -234,7 +234,7 @@ static void open_for_all(struct ws_race_checker *checker, struct ws_race_block *
     block->barrier_time = checker->roster.blocks.items[block->id].barrier_time = ++checker->now;
     if (!block->is_uneven)
         return;
-    struct ws_meeting meeting = {0};
+    struct ws_order_meeting meeting = {0};
     for (unsigned warp = 0; warp < block->warp_count; warp++)
         bring_state(checker, block, warp, block->warps[warp].lanes, &meeting);
     for (unsigned warp = 0; warp < block->warp_count; warp++)

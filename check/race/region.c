@@ -2,7 +2,7 @@
 
 #include "check/race/conflict.h"
 
-void ws_region_place(struct ws_race_checker *checker, struct ws_region *region, uint64_t address,
+void ws_region_place(struct ws_race_checker *checker, struct ws_race_region *region, uint64_t address,
                      uint64_t size)
 {
     size += address % WS_SECTOR_BYTES;
@@ -16,13 +16,13 @@ void ws_region_place(struct ws_race_checker *checker, struct ws_region *region, 
     region->has_releases = false;
 }
 
-void ws_region_free(struct ws_race_checker *checker, struct ws_region *region)
+void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *region)
 {
     ws_log_free(&region->log, &checker->log_budget);
     ws_ledger_free(&region->ledger);
 }
 
-static void stop_logging(struct ws_race_checker *checker, struct ws_region *region)
+static void stop_logging(struct ws_race_checker *checker, struct ws_race_region *region)
 {
     ws_log_flush(&region->log, &region->ledger, &checker->roster);
     region->skips_log = true;
@@ -31,7 +31,7 @@ static void stop_logging(struct ws_race_checker *checker, struct ws_region *regi
 /* Whether the access surely races with nothing in the generation, itself included. */
 static bool joins_generation(const struct ws_visit *visit)
 {
-    struct ws_region *region = visit->region;
+    struct ws_race_region *region = visit->region;
     const struct ws_accessor *accessor = visit->footprint.accessor;
     if (accessor->plane != WS_WEAK_WRITES)
         return !(region->generation &
@@ -49,7 +49,7 @@ static bool joins_generation(const struct ws_visit *visit)
 void ws_region_access(const struct ws_visit *visit)
 {
     struct ws_race_checker *checker = visit->checker;
-    struct ws_region *region = visit->region;
+    struct ws_race_region *region = visit->region;
     if (!region->skips_log && !joins_generation(visit))
         stop_logging(checker, region);
     if (region->skips_log) {

@@ -5,12 +5,12 @@
 #include "check/race/state.h"
 
 /* Makes a zeroed or a used region stand for these bytes. */
-void ws_region_place(struct ws_race_checker *checker, struct ws_region *region, uint64_t address,
+void ws_region_place(struct ws_race_checker *checker, struct ws_race_region *region, uint64_t address,
                      uint64_t size);
-void ws_region_free(struct ws_race_checker *checker, struct ws_region *region);
+void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *region);
 
 /* Forgets all accesses, which are before `floor`. */
-static inline void ws_region_clear(struct ws_region *region, uint64_t floor)
+static inline void ws_region_clear(struct ws_race_region *region, uint64_t floor)
 {
     region->generation = 0;
     region->skips_log = false;

@@ -127,9 +127,9 @@ static void release_earlier(const struct step *step, ws_known released[WS_REACHE
 {
     const struct ws_pattern *pattern = own_pattern(step, false);
     for (unsigned reach = 0; reach < step->reaches; reach++) {
-        struct ws_view view = ws_thread_order(step->visit->warp, step->lane)->fenced[reach];
+        struct ws_fence_view view = ws_thread_order(step->visit->warp, step->lane)->fenced[reach];
         if (view.own_time) {
-            view = (struct ws_view){.known = with_own_past(step, view.known, view.own_time)};
+            view = (struct ws_fence_view){.known = with_own_past(step, view.known, view.own_time)};
             own_order(step)->fenced[reach] = view;
         }
         released[reach] = ws_known_join(step->store, view.known, pattern ? pattern->released[reach] : 0);
@@ -178,7 +178,7 @@ static bool may_synchronise(const struct ws_visit *visit)
     const struct ws_warp_order *warp = visit->warp;
     if (visit->region->has_releases || form->releases)
         return true;
-    const struct ws_view *fenced = &warp->all.fenced[WS_NEAR];
+    const struct ws_fence_view *fenced = &warp->all.fenced[WS_NEAR];
     return form->kind != WS_READ && (warp->is_split || fenced->known || fenced->own_time);
 }
 

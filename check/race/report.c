@@ -6,9 +6,9 @@
 
 enum { HOST_PAGE_BYTES = 4096 };
 
-/* Of the races with one pair of lines, the first of the highest rank is shown. One between warps outranks
- * one inside a warp, whose repair would not be enough. */
-enum rank { RANK_NONE, RANK_WARNING, RANK_IN_WARP, RANK_BETWEEN_WARPS };
+/* Of the races with one pair of lines, the first of the highest rank is shown: the repair for threads that
+ * are closer together would not be enough. */
+enum rank { RANK_NONE, RANK_WARNING, RANK_IN_WARP, RANK_IN_BLOCK, RANK_BETWEEN_BLOCKS };
 
 struct ws_party ws_stamp_party(const struct ws_roster *roster, const struct ws_stamp *stamp, unsigned lane)
 {
@@ -60,7 +60,9 @@ static enum rank rank_of(const struct ws_race *race)
 {
     if (race->sort == WS_RACE_SAME_VALUE || race->sort == WS_RACE_MIXED_SIZE)
         return RANK_WARNING;
-    return ws_race_is_in_one_warp(race) ? RANK_IN_WARP : RANK_BETWEEN_WARPS;
+    if (!ws_race_is_in_one_block(race))
+        return RANK_BETWEEN_BLOCKS;
+    return ws_race_is_in_one_warp(race) ? RANK_IN_WARP : RANK_IN_BLOCK;
 }
 
 static const char *noun(const struct ws_party *party)

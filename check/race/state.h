@@ -8,10 +8,10 @@
 #include "check/race/log.h"
 
 /* Synchronisation through memory reaches either the thread's own block or the whole device. */
-enum ws_reach { WS_NEAR, WS_FAR, WS_REACHES };
+enum ws_sync_reach { WS_NEAR, WS_FAR, WS_REACHES };
 
 /* What a fence would release. The thread's own accesses are added to `known` only when it is used. */
-struct ws_view {
+struct ws_fence_view {
     ws_known known;
     uint64_t own_time; /* 0 if there are none to add. */
 };
@@ -19,7 +19,7 @@ struct ws_view {
 struct ws_thread_order {
     ws_known acquired;             /* Its past, beyond what `barrier_time` and `sync_time` say. */
     ws_known observed[WS_REACHES]; /* What a fence would acquire. */
-    struct ws_view fenced[WS_REACHES];
+    struct ws_fence_view fenced[WS_REACHES];
 };
 
 struct ws_warp_order {
@@ -33,7 +33,7 @@ struct ws_warp_order {
 };
 
 /* What the threads at a barrier or a warp sync bring to it. */
-struct ws_meeting {
+struct ws_order_meeting {
     struct ws_thread_order order;
     bool is_fenced;
 };
@@ -66,7 +66,7 @@ struct ws_frontier_entry {
 typedef WS_VEC(struct ws_frontier_entry) ws_frontier;
 
 /* A copy's or a fill's rows in one allocation. */
-struct ws_transfer {
+struct ws_race_transfer {
     uint32_t task;
     bool writes;
     uint64_t start, width, height, pitch;
@@ -76,7 +76,7 @@ struct ws_transfer {
  *
  * A generation is the accesses since a point that orders all before it against all after it. While the
  * generation's traits show that no two of them race, they are only logged. */
-struct ws_region {
+struct ws_race_region {
     /* Offsets count from the start of the sector that holds the first byte, so no element straddles two. */
     uint64_t address, size;
     ws_traits generation;
@@ -89,13 +89,13 @@ struct ws_region {
 
 /* An allocation also has the order between the tasks that use it. */
 struct ws_global_region {
-    struct ws_region region;
+    struct ws_race_region region;
     bool is_touched;
     uint32_t task;            /* Whose relation to the others is known, counted from 1. */
     ws_frontier launches;     /* All that have accessed it. */
     ws_frontier before;       /* Those before the generation. */
     ws_frontier transferrers; /* The tasks of `transfers`. */
-    WS_VEC(struct ws_transfer) transfers;
+    WS_VEC(struct ws_race_transfer) transfers;
     bool has_loose_transfers;     /* Streams do not order them all before `task`. */
     struct ws_range clear_for[2]; /* Where `task` can read, and write, and meet none of those. */
 };
@@ -128,12 +128,12 @@ struct ws_race_block {
     bool has_trail;
 
     const struct ws_shared_variable *variables;
-    WS_VEC(struct ws_region) shared; /* For each variable, and perhaps more. */
+    WS_VEC(struct ws_race_region) shared; /* For each variable, and perhaps more. */
 
     uint32_t warp_count;
     struct ws_warp_order warps[WS_MAX_WARPS];
     uint32_t barriers_in_use; /* A bit for each. */
-    struct ws_meeting barriers[WS_BARRIERS];
+    struct ws_order_meeting barriers[WS_BARRIERS];
 
     /* The maps hold indexes into the vectors, counted from 1. */
     struct ws_map release_by_address, pattern_by_thread;
@@ -168,7 +168,7 @@ struct ws_visit {
     struct ws_race_block *block;
     struct ws_warp_order *warp;
     const struct ws_access *access;
-    struct ws_region *region;
+    struct ws_race_region *region;
     struct ws_footprint footprint;
 };
 

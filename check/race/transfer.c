@@ -16,22 +16,22 @@ struct side {
     const struct ws_running_task *task;
     const struct ws_allocation *allocation;
     struct ws_global_region *global;
-    struct ws_transfer transfer;
+    struct ws_race_transfer transfer;
 };
 
-static struct ws_range row_of(const struct ws_transfer *transfer, uint64_t row)
+static struct ws_range row_of(const struct ws_race_transfer *transfer, uint64_t row)
 {
     uint64_t start = transfer->start + row * transfer->pitch;
     return (struct ws_range){start, start + transfer->width};
 }
 
-static struct ws_range extent_of(const struct ws_transfer *transfer)
+static struct ws_range extent_of(const struct ws_race_transfer *transfer)
 {
     return (struct ws_range){transfer->start, row_of(transfer, transfer->height - 1).end};
 }
 
 /* The first offset of the range that the transfer touches. */
-static uint64_t first_overlap(const struct ws_transfer *transfer, struct ws_range range)
+static uint64_t first_overlap(const struct ws_race_transfer *transfer, struct ws_range range)
 {
     uint64_t first_end = transfer->start + transfer->width;
     uint64_t row = range.start < first_end ? 0 : (range.start - first_end) / transfer->pitch + 1;
@@ -40,7 +40,7 @@ static uint64_t first_overlap(const struct ws_transfer *transfer, struct ws_rang
     return WS_MAX(range.start, row_of(transfer, row).start);
 }
 
-static struct ws_party transfer_party(const struct ws_transfer *transfer)
+static struct ws_party transfer_party(const struct ws_race_transfer *transfer)
 {
     return (struct ws_party){.task = transfer->task, .writes = transfer->writes};
 }
@@ -57,7 +57,7 @@ static void report(const struct side *side, struct ws_party earlier, uint64_t of
     ws_report_race(side->checker, &race);
 }
 
-static void compare_with_transfer(const struct side *side, const struct ws_transfer *old)
+static void compare_with_transfer(const struct side *side, const struct ws_race_transfer *old)
 {
     if (!(old->writes || side->transfer.writes) || old->task == side->task->id ||
         !ws_ranges_overlap(extent_of(old), extent_of(&side->transfer)) ||
@@ -109,7 +109,7 @@ static void compare_with_plane(const struct side *side, enum ws_plane plane, str
 
 static void compare_with_launches(const struct side *side)
 {
-    struct ws_region *region = &side->global->region;
+    struct ws_race_region *region = &side->global->region;
     ws_log_flush(&region->log, &region->ledger, &side->checker->roster);
     for (uint64_t row = 0; row < side->transfer.height; row++) {
         for (enum ws_plane plane = 0; plane < WS_PLANE_COUNT; plane++) {
@@ -119,9 +119,9 @@ static void compare_with_launches(const struct side *side)
     }
 }
 
-static bool repeats(const struct side *side, const struct ws_transfer *old)
+static bool repeats(const struct side *side, const struct ws_race_transfer *old)
 {
-    const struct ws_transfer *now = &side->transfer;
+    const struct ws_race_transfer *now = &side->transfer;
     return old->start == now->start && old->width == now->width && old->height == now->height &&
            old->pitch == now->pitch && old->writes == now->writes &&
            ws_task_precedes(&side->checker->roster, old->task, side->task->task);
@@ -167,19 +167,19 @@ void ws_check_transfer(struct ws_race_checker *checker, const struct ws_running_
     struct side side = {.checker = checker, .task = task};
     if (task->task->kind == WS_TASK_COPY) {
         const struct ws_copy *copy = &task->task->copy;
-        side.transfer = (struct ws_transfer){.width = copy->width, .height = copy->height};
+        side.transfer = (struct ws_race_transfer){.width = copy->width, .height = copy->height};
         check_side(side, &copy->from, false);
         check_side(side, &copy->to, true);
     } else {
         const struct ws_fill *fill = &task->task->fill;
-        side.transfer = (struct ws_transfer){.width = fill->width, .height = fill->height};
+        side.transfer = (struct ws_race_transfer){.width = fill->width, .height = fill->height};
         check_side(side, &fill->to, true);
     }
 }
 
 /* The first byte that both the lane and the transfer touch. */
 static uint64_t lane_overlap(const struct ws_footprint *footprint, unsigned lane,
-                             const struct ws_transfer *transfer)
+                             const struct ws_race_transfer *transfer)
 {
     uint64_t start = ws_lane_offset(footprint, lane), end = start + footprint->accessor->size;
     uint64_t offset = first_overlap(transfer, (struct ws_range){start, end});
@@ -188,7 +188,7 @@ static uint64_t lane_overlap(const struct ws_footprint *footprint, unsigned lane
     return offset;
 }
 
-static void compare_lanes(const struct ws_visit *visit, const struct ws_transfer *old)
+static void compare_lanes(const struct ws_visit *visit, const struct ws_race_transfer *old)
 {
     WS_EACH_LANE_IN (lane, visit->footprint.lanes) {
         uint64_t offset = lane_overlap(&visit->footprint, lane, old);
