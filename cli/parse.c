@@ -94,7 +94,8 @@ static size_t fatbin_size(const struct ws_text *bytes, size_t offset)
     if (rest < sizeof header)
         return 0;
     memcpy(&header, bytes->chars + offset, sizeof header);
-    if (header.magic != FATBIN_MAGIC || header.version != 1 || header.header_size != sizeof header)
+    if (header.magic != FATBIN_MAGIC || header.version != 1 || header.header_size != sizeof header ||
+        header.size > UINT32_MAX) /* A tool that reads fatbins has their first bytes in its code. */
         return 0;
     return sizeof header + WS_MIN(header.size, rest - sizeof header);
 }

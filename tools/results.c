@@ -131,8 +131,12 @@ void ws_results_add_leak(struct ws_results *results, size_t process, const struc
         index++;
     if (index == results->leaks.count)
         WS_VEC_PUSH(&results->leaks, (struct ws_leak_record){.site = site, .process = process});
-    results->leaks.items[index].allocations += leak->allocations;
-    results->leaks.items[index].bytes += leak->bytes;
+    struct ws_leak_record *all = results->leaks.items, record = all[index];
+    record.allocations += leak->allocations;
+    record.bytes += leak->bytes;
+    for (; index && all[index - 1].bytes < record.bytes; index--)
+        all[index] = all[index - 1];
+    all[index] = record;
 }
 
 bool ws_results_add_error(struct ws_results *results, const struct ws_error *error)

@@ -42,7 +42,7 @@ struct ws_results {
     WS_VEC(struct ws_process_record) processes; /* In the order in which they connected. */
     WS_VEC(struct ws_finding_record) findings;  /* In the order found. */
     struct ws_map findings_by_key;
-    WS_VEC(struct ws_leak_record) leaks;   /* One for each line, or else function. */
+    WS_VEC(struct ws_leak_record) leaks;   /* One for each line, or else function; the largest first. */
     struct ws_map met_lines;               /* Has the index of each converged line that was met. */
     WS_VEC(struct ws_module_note) modules; /* Each once. */
     WS_VEC(struct ws_error) errors;        /* Each once. */

@@ -197,34 +197,22 @@ static void say_leak(struct ws_terminal *terminal, const struct ws_results *resu
     ws_say(terminal, WS_PLAIN, "\n");
 }
 
-static int by_falling_size(const void *first, const void *second)
-{
-    const struct ws_leak_record *one = *(void *const *)first, *other = *(void *const *)second;
-    if (one->bytes != other->bytes)
-        return one->bytes > other->bytes ? -1 : 1;
-    return (one > other) - (one < other);
-}
-
 static void say_leaks(struct ws_terminal *terminal, const struct ws_results *results)
 {
-    WS_VEC(const struct ws_leak_record *) largest = {0};
     uint64_t allocations = 0, bytes = 0;
     WS_VEC_EACH (leak, &results->leaks) {
-        WS_VEC_PUSH(&largest, leak);
         allocations += leak->allocations;
         bytes += leak->bytes;
     }
-    if (!largest.items)
+    if (!results->leaks.items)
         return;
-    qsort(largest.items, largest.count, sizeof *largest.items, by_falling_size);
     say_remark(terminal, WS_SEVERITY_NOTE);
     ws_say(terminal, WS_PLAIN, " never freed: %" PRIu64 " byte%s in %" PRIu64 " allocation%s\n", bytes,
            ws_plural(bytes), allocations, ws_plural(allocations));
-    for (size_t i = 0; i < WS_MIN(largest.count, MOST_LEAKS); i++)
-        say_leak(terminal, results, largest.items[i]);
-    if (largest.count > MOST_LEAKS)
-        ws_say(terminal, WS_PLAIN, "  the JSON report has all %zu places\n", largest.count);
-    WS_VEC_FREE(&largest);
+    for (size_t i = 0; i < WS_MIN(results->leaks.count, MOST_LEAKS); i++)
+        say_leak(terminal, results, &results->leaks.items[i]);
+    if (results->leaks.count > MOST_LEAKS)
+        ws_say(terminal, WS_PLAIN, "  the JSON report has all %zu places\n", results->leaks.count);
 }
 
 static void say_remarks(struct ws_terminal *terminal, const struct ws_results *results)

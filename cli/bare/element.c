@@ -80,10 +80,9 @@ static double decode_float(const struct ws_element_type *type, uint64_t bits)
 static bool parse_float(const struct ws_element_type *type, const char *text, uint64_t *bits)
 {
     char *end;
-    errno = 0;
     /* Through a double, a few decimals would be rounded twice. */
     double value = type->size == sizeof(float) ? strtof(text, &end) : strtod(text, &end);
-    bool means_infinity = isinf(value) && errno != ERANGE;
+    bool means_infinity = strcasestr(text, "inf");
     *bits = encode_float(type, value);
     bool overflows = isinf(decode_float(type, *bits)) && !means_infinity;
     return end != text && !*end && !overflows;

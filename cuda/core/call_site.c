@@ -1,6 +1,5 @@
 #include "cuda/core/call_site.h"
 
-#include <ctype.h>
 #include <link.h>
 #include <unwind.h>
 
@@ -47,23 +46,18 @@ static const char *first_component(const char *name)
 static bool is_library_name(const char *name)
 {
     static const char *const namespaces[] = {"6thrust", "3cub", "4cuda", "St", "9__gnu_cxx"};
-    static const char *const generated[] = {"__cuda", "__device_stub_", "__wrapper__device_stub_"};
-    const char *component = first_component(name), *letters = component + strspn(component, "0123456789");
+    const char *component = first_component(name);
     for (size_t i = 0; i < ARRAY_LEN(namespaces); i++) {
         if (ws_starts_with(component, namespaces[i]))
             return true;
     }
-    for (size_t i = 0; i < ARRAY_LEN(generated); i++) {
-        if (ws_starts_with(letters, generated[i]))
-            return true;
-    }
-    /* The C++ wrappers are static functions named like the calls: `_ZL10cudaMallocIfE...`. */
-    return ws_starts_with(name, "_ZL") && ws_starts_with(letters, "cuda") &&
-           isupper((uint8_t)letters[strlen("cuda")]);
+    /* The C++ wrappers are named like the calls. They are static functions, or templates, whose mangled names
+     * hold their result's type: `_Z10cudaMallocIfE9cudaError...`. */
+    return ws_starts_with(component + strspn(component, "0123456789"), "cuda") &&
+           (ws_starts_with(name, "_ZL") || strstr(name, "E9cudaError"));
 }
 
-/* A kernel's shadow is the host function that `<<<...>>>` calls. */
-static bool lies_in_wrapper(const struct ws_context *context, uintptr_t address)
+static bool lies_in_wrapper(uintptr_t address)
 {
     struct ws_host_location location;
     struct ws_elf elf;
@@ -74,10 +68,8 @@ static bool lies_in_wrapper(const struct ws_context *context, uintptr_t address)
     bool found = false;
     for (size_t i = 0; i < symbols.count && !found; i++) {
         const Elf64_Sym *symbol = &symbols.items[i];
-        uint64_t depth = location.offset - symbol->st_value;
-        found = ws_elf_defines_function(symbol) && depth < symbol->st_size &&
-                (is_library_name(ws_elf_symbol_name(&symbols, symbol)) ||
-                 ws_map_find(&context->symbols, address - depth));
+        found = ws_elf_defines_function(symbol) && location.offset - symbol->st_value < symbol->st_size &&
+                is_library_name(ws_elf_symbol_name(&symbols, symbol));
     }
     ws_elf_close(&elf);
     return found;
@@ -87,8 +79,7 @@ static bool returns_to_wrapper(struct ws_context *context, uintptr_t return_addr
 {
     const uint64_t *known = ws_map_find(&context->is_wrapper, return_address);
     return known ? *known
-                 : (*ws_map_at(&context->is_wrapper, return_address) =
-                        lies_in_wrapper(context, return_address - 1));
+                 : (*ws_map_at(&context->is_wrapper, return_address) = lies_in_wrapper(return_address - 1));
 }
 
 struct walk {
@@ -112,5 +103,5 @@ struct ws_host_call ws_call_site(struct ws_context *context, struct ws_host_call
 {
     struct walk walk = {.context = context, .stack = {{call.return_address}}};
     _Unwind_Backtrace(visit_frame, &walk);
-    return ws_session_note_call(context->session, call.name, &walk.stack);
+    return ws_session_note_call(ws_context_session(context), call.name, &walk.stack);
 }

@@ -14,7 +14,7 @@ struct ws_host_location {
 void ws_locate(uintptr_t address, struct ws_host_location *location);
 
 /* Records the stack of the call in progress, from the program's own code outwards. Between that and us may
- * lie the toolkit's C++ wrappers, the stubs behind `<<<...>>>`, and libraries such as Thrust. */
+ * lie the toolkit's C++ wrappers, and libraries such as Thrust. */
 struct ws_host_call ws_call_site(struct ws_context *context, struct ws_host_call call);
 
 #endif

@@ -102,7 +102,8 @@ enum cuda_error ws_call_begin(struct ws_call *call, enum ws_call_needs needs)
         return cudaSuccess;
     ws_context_session(context);
     context->is_started = true;
-    call->site = ws_call_site(context, call->site);
+    if (!ws_starts_with(call->site.name, "__")) /* Only nvcc's own code makes such a call. */
+        call->site = ws_call_site(context, call->site);
     if (needs == WS_NEEDS_GPU)
         return cudaSuccess;
     if (context->is_inherited)

@@ -4,6 +4,7 @@
  * kernels themselves, and calls a stub that pops it and launches. Only the push is at the program's line. */
 #include <stdio.h>
 
+#include "cuda/core/call_site.h"
 #include "cuda/core/launches.h"
 
 #include "cuda/runtime/calls.h"
@@ -12,21 +13,23 @@ enum { DEEPEST_NESTING = 16 };
 
 struct configuration {
     struct ws_launch_shape shape;
-    uintptr_t return_address;
+    struct ws_host_call site;
 };
 
 /* A ring, so that configurations abandoned by exceptions do not pile up. */
 static _Thread_local struct {
     struct configuration pushed[DEEPEST_NESTING];
     unsigned depth;
-    uintptr_t popped_site; /* Of the launch that comes next, or 0. */
+    struct ws_host_call popped_site; /* Of the launch that comes next; it has no name if there is none. */
 } chevrons;
 
 enum cuda_error ws___cudaPushCallConfiguration(struct ws_call *call, struct ws_dim3 grid,
                                                struct ws_dim3 block, size_t shared_bytes, ws_handle stream)
 {
+    struct ws_host_call site =
+        ws_call_site(call->context, (struct ws_host_call){"<<<...>>>", call->site.return_address});
     chevrons.pushed[chevrons.depth++ % DEEPEST_NESTING] =
-        (struct configuration){{grid, block, shared_bytes, stream, false}, call->site.return_address};
+        (struct configuration){{grid, block, shared_bytes, stream, false}, site};
     return cudaSuccess;
 }
 
@@ -42,7 +45,7 @@ enum cuda_error ws___cudaPopCallConfiguration(struct ws_call *call, struct ws_di
     *shared_bytes = top->shape.dynamic_shared_bytes;
     *stream = top->shape.stream;
     /* After a fault the launch is refused before it can take the site. */
-    chevrons.popped_site = call->context->sticky ? 0 : top->return_address;
+    chevrons.popped_site = call->context->sticky ? (struct ws_host_call){0} : top->site;
     return cudaSuccess;
 }
 
@@ -59,9 +62,9 @@ enum cuda_error ws_cudaLaunchKernel(struct ws_call *call, const void *shadow, st
                                     struct ws_dim3 block, void **arguments, size_t shared_bytes,
                                     ws_handle stream)
 {
-    if (chevrons.popped_site)
-        call->site = (struct ws_host_call){"<<<...>>>", chevrons.popped_site};
-    chevrons.popped_site = 0;
+    if (chevrons.popped_site.name)
+        call->site = chevrons.popped_site;
+    chevrons.popped_site.name = NULL;
     return launch(call, shadow, (struct ws_launch_shape){grid, block, shared_bytes, stream, false},
                   arguments);
 }

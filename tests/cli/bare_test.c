@@ -117,7 +117,7 @@ static void test_bad_input(struct test *t)
         {WORDS("run", cut), "cut.ptx:"},
         {WORDS("run", prose), "prose.ptx:1:1: error: "},
         {WORDS("run", invalid), "invalid.ptx:6:9: error: "},
-        {WORDS(KERNEL("unsupported")), "pmevent"},
+        {WORDS(KERNEL("unsupported")), "istypep"},
         {WORDS("run", KERNELS), "8 kernels could be meant\n  help: give `--kernel` one of `twice(Span)`, "},
         {WORDS(KERNEL("sum")),
          "2 kernels could be meant\n  help: give `--kernel` one of `void sum<2>(Table)`, `void sum<3>(Table)`\n"},
@@ -177,7 +177,14 @@ static void test_colour(struct test *t)
                               .environment = WORDS("NO_COLOR", "TERM=xterm")};
     CHECK_CONTAINS(t, "terminal", run_warpsim(t, command).err, "\033[1;31merror[race]\033[0m");
     command.environment = WORDS("NO_COLOR=1", "TERM=xterm");
-    CHECK_EQ_TEXT(t, "NO_COLOR", run_warpsim(t, command).err, WARPSIM(t, FLIP("ptx_samples/flip.ptx")).err);
+    const char *plain = WARPSIM(t, FLIP("ptx_samples/flip.ptx")).err,
+               *last = strstr(plain, "warpsim: checked");
+    CHECK_EQ_TEXT(
+        t, "NO_COLOR", run_warpsim(t, command).err,
+        ws_arena_printf(
+            &t->arena,
+            "%.*swarpsim: note: `warpsim explain missing-barrier` shows such a bug and its repair\n%s",
+            (int)(last - plain), plain, last));
 }
 
 static void test_interrupt(struct test *t)
@@ -231,7 +238,7 @@ static void test_parse(struct test *t)
                   "    1: u64 _Z4flipPKfPf_param_1\n");
     run = WARPSIM(t, "parse", KERNELS);
     CHECK_STATUS(t, "an unsupported instruction is no failure", &run, 0);
-    CHECK_CONTAINS(t, "note", run.err, "pmevent");
+    CHECK_CONTAINS(t, "note", run.err, "istypep");
     run = WARPSIM(t, "parse", "LICENSE", WARPSIM_PATH, "ptx_samples/saxpy.ptx");
     CHECK_STATUS(t, "other files", &run, WS_EXIT_CANNOT_RUN);
     CHECK_CONTAINS(t, "text", run.err, "LICENSE:1:1: error: ");

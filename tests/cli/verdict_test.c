@@ -73,13 +73,12 @@ static void test_expect_converged(struct test *t)
         const char *count, *line;
         int status, remarks;
     } cases[] = {
-        {"s32=64", "saxpy.cu:6", 0, 0}, {"s32=40", "./saxpy.cu:6", 66, 0}, {"s32=40", "saxpy.cu:6", 66, 0},
-        {"s32=40", "saxpy.cu:1", 0, 1}, {"s32=40", "axpy.cu:6", 0, 1},
+        {"u32=64", "some.cu:6", 0, 0}, {"u32=40", "some.cu:6", 66, 0}, {"u32=40", "./src/some.cu:6", 66, 0},
+        {"u32=40", "some.cu:7", 0, 0}, {"u32=40", "some.cu:1", 0, 1},  {"u32=40", "ome.cu:6", 0, 1},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct outcome run = WARPSIM(t, "run", "ptx_samples/saxpy.ptx", "--block", "64", "--arg",
-                                     cases[i].count, "--arg", "f32=2", "--arg", "f32[64]=iota", "--arg",
-                                     "f32[64]=iota", "--checks", "none", "--expect-converged", cases[i].line);
+        struct outcome run = WARPSIM(t, "run", "tests/cli/inputs/some.ptx", "--block", "64", "--arg",
+                                     cases[i].count, "--checks", "none", "--expect-converged", cases[i].line);
         CHECK_STATUS(t, cases[i].line, &run, cases[i].status);
         CHECK_EQ(t, cases[i].line, report_count(&run, "remarks"), cases[i].remarks);
         if (cases[i].status)

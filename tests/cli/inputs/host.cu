@@ -30,6 +30,7 @@ int main(int argc, char **argv)
 {
     int *cell;
     cudaMalloc(&cell, 8); // allocation
+    cudaMemset(cell, 0, 8);
     for (int i = 1; i < argc; i++) {
         auto is = [&](const char *word) { return strcmp(argv[i], word) == 0; };
         if (is("clean") || is("race") || is("refused"))
