@@ -93,8 +93,12 @@ static void decode_address(struct ws_decoder *decoder, const struct ptx_insn *in
     base.value = 0;
     base.type = is_short ? PTX_U32 : PTX_U64;
     access->address = ws_decode_source(decoder, &base);
-    if (!is_short)
-        access->offset += ws_window_of(access->space);
+    if (is_short)
+        return;
+    access->offset += ws_window_of(access->space);
+    access->base = base.kind == PTX_OPERAND_REGISTER ? decoder->bases[base.index] : 0;
+    if (!access->base)
+        access->base = ws_decode_source(decoder, &(struct ptx_operand){.type = PTX_U64});
 }
 
 const struct ws_memory_op *ws_decode_access(struct ws_decoder *decoder)

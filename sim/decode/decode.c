@@ -193,6 +193,7 @@ static void link_operations(struct ws_decoder *decoder)
     struct ws_arena *arena = &decoder->kernel->arena;
     struct ws_code *code = decoder->code;
     size_t count = decoder->ops.count, at = 0;
+    bool may_skip = !decoder->kernel->program->device->options.single_step;
     code->ops = ws_arena_copy(arena, decoder->ops.items, count * sizeof *code->ops);
     code->entries = WS_ARENA_NEW(arena, const struct ws_op *, decoder->function->insn_count);
     for (uint32_t pc = 0; pc < decoder->function->insn_count; pc++) {
@@ -204,6 +205,8 @@ static void link_operations(struct ws_decoder *decoder)
         if (decoder->function->insns[op->pc].opcode == PTX_OP_BRA && op->detail) {
             struct ws_branch_op *branch = (struct ws_branch_op *)op->detail;
             branch->target_op = code->entries[branch->target];
+            branch->lands_on_join =
+                may_skip && branch->target_op->run == ws_run_join && branch->target_op->pc == branch->target;
         }
     }
 }
@@ -264,6 +267,7 @@ static void list_unwritten(struct ws_decoder *decoder)
 
 static void free_decoder(struct ws_decoder *decoder)
 {
+    free(decoder->bases);
     free(decoder->escapes);
     free(decoder->folded);
     for (int layout = 0; layout < WS_LAYOUT_COUNT; layout++)
@@ -285,6 +289,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
         .code = code,
         .flows = WS_ARENA_NEW(&kernel->arena, struct ws_register_flow, function->register_count),
         .slots = WS_ARENA_NEW(&kernel->arena, ws_operand, function->register_count),
+        .bases = ws_calloc(function->register_count, sizeof *decoder.bases),
         .folded = ws_calloc(function->insn_count, sizeof *decoder.folded),
     };
     ws_assign_registers(&decoder, !device->options.single_step);

@@ -16,6 +16,8 @@ struct ws_decoder {
     /* By register. */
     struct ws_register_flow *flows;
     ws_operand *slots;
+    ws_operand
+        *bases;    /* If not 0, the register is an address: this uniform value plus what its slot holds. */
     bool *escapes; /* NULL until first needed. */
 
     bool *folded; /* By instruction: it needs no operation. */
@@ -29,8 +31,10 @@ struct ws_decoder {
     WS_VEC(struct ws_op) fixups; /* To run after the instruction. */
 };
 
-/* Gives each register its slot. With `optimise`, folds moves away and reuses slots. */
+/* Gives each register its slot. With `optimise`, folds instructions away and reuses slots. */
 void ws_assign_registers(struct ws_decoder *decoder, bool optimise);
+/* Marks the instructions that need no operation, and says where their results are found instead. */
+void ws_fold_instructions(struct ws_decoder *decoder);
 ws_operand ws_take_temporary(struct ws_decoder *decoder, enum ws_layout layout);
 
 /* Whether the operand is the same all through a warp's life, and if so which input it is. */
@@ -56,6 +60,11 @@ static inline void ws_emit_move(struct ws_decoder *decoder, ws_handler *run, ws_
 {
     WS_VEC_PUSH(&decoder->ops,
                 (struct ws_op){.run = run, .args = {to, from}, .mode = mode, .pc = decoder->pc});
+}
+
+static inline enum ws_layout ws_register_layout(const struct ws_decoder *decoder, uint32_t reg)
+{
+    return ws_layout_of(decoder->function->registers[reg].type);
 }
 
 static inline bool ws_lives_in_frame(const struct ptx_variable *variable)

@@ -22,6 +22,13 @@ bool ws_special_is_clock(enum ptx_special special)
            special == PTX_SR_GLOBALTIMER_HI;
 }
 
+ws_operand ws_inputs_reserve(struct ws_inputs *inputs, enum ws_bank bank, enum ws_layout layout)
+{
+    ws_operand operand = inputs->bank_bytes[bank] + bank;
+    inputs->bank_bytes[bank] += ws_align_up(ws_layout_bytes(layout), REGISTER_ALIGNMENT);
+    return operand;
+}
+
 ws_operand ws_input_operand(struct ws_inputs *inputs, struct ws_input input)
 {
     uint64_t key =
@@ -31,30 +38,16 @@ ws_operand ws_input_operand(struct ws_inputs *inputs, struct ws_input input)
         return *known;
     bool varies = input.kind == WS_INPUT_SPECIAL && special_banks[input.value];
     enum ws_bank bank = varies ? special_banks[input.value] : WS_BANK_CONSTANT;
-    input.operand = *known = inputs->bank_bytes[bank] + bank;
-    inputs->bank_bytes[bank] += ws_align_up(ws_layout_bytes(input.layout), REGISTER_ALIGNMENT);
+    input.operand = *known = ws_inputs_reserve(inputs, bank, input.layout);
     WS_VEC_PUSH(&inputs->banks[bank], input);
     return input.operand;
 }
 
-void ws_copy_lanes(void *to, const void *from, enum ws_layout layout, ws_lanes lanes)
-{
-    if (layout == WS_PREDICATE_BITS) {
-        *(ws_lanes *)to = (*(ws_lanes *)to & ~lanes) | (*(const ws_lanes *)from & lanes);
-    } else if (lanes == WS_ALL_LANES) {
-        memcpy(to, from, ws_layout_bytes(layout));
-    } else if (layout == WS_LANES32) {
-        WS_EACH_LANE_IN (lane, lanes)
-            ((uint32_t *)to)[lane] = ((const uint32_t *)from)[lane];
-    } else {
-        WS_EACH_LANE_IN (lane, lanes)
-            ((uint64_t *)to)[lane] = ((const uint64_t *)from)[lane];
-    }
-}
-
 void ws_inputs_free(struct ws_inputs *inputs)
 {
-    for (int bank = 0; bank < WS_BANK_COUNT; bank++)
+    for (int bank = 0; bank < WS_BANK_COUNT; bank++) {
         WS_VEC_FREE(&inputs->banks[bank]);
+        WS_VEC_FREE(&inputs->derivations[bank]);
+    }
     ws_map_free(&inputs->known);
 }

@@ -38,9 +38,6 @@ static inline void ws_write_lane(void *lanes, enum ws_layout layout, unsigned la
         ((uint32_t *)lanes)[lane] = value;
 }
 
-/* Copies the given lanes of a register. */
-void ws_copy_lanes(void *to, const void *from, enum ws_layout layout, ws_lanes lanes);
-
 enum ws_input_kind { WS_INPUT_LITERAL, WS_INPUT_PARAMETER, WS_INPUT_SPECIAL };
 
 struct ws_input {
@@ -53,12 +50,16 @@ struct ws_input {
 
 struct ws_inputs {
     WS_VEC(struct ws_input) banks[WS_BANK_COUNT];
+    WS_VEC(struct ws_op) derivations[WS_BANK_COUNT]; /* They compute more of a bank from its inputs. */
     uint32_t bank_bytes[WS_BANK_COUNT];
     struct ws_map known;
 };
 
 /* The register that holds this input, whose `operand` is ignored. Equal inputs share one. */
 ws_operand ws_input_operand(struct ws_inputs *inputs, struct ws_input input);
+
+/* A register for a derivation to write. */
+ws_operand ws_inputs_reserve(struct ws_inputs *inputs, enum ws_bank bank, enum ws_layout layout);
 
 /* Clocks change as a warp runs, so they are no inputs. */
 bool ws_special_is_clock(enum ptx_special special);

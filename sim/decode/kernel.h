@@ -51,6 +51,7 @@ struct ws_memory_op {
     /* Shared and local addresses are 32-bit registers. All others are 64-bit, and generic with `offset`. */
     enum ptx_space space;
     ws_operand address;
+    ws_operand base; /* Added to a 64-bit address too. It is the same in every lane. */
     uint64_t offset;
     bool in_frame; /* There is no address: it is the frame's bytes at `offset`, known to be in bounds. */
     bool polls;    /* A thread could wait for another by repeating it. */
@@ -58,11 +59,18 @@ struct ws_memory_op {
     ws_operand dst[WS_MAX_ELEMENTS], src[WS_MAX_ELEMENTS];
 };
 
+/* What to add to each lane of a 64-bit `address`. */
+static inline uint64_t ws_displacement(const struct ws_exec *exec, const struct ws_memory_op *access)
+{
+    return access->offset + *(const uint64_t *)ws_register(exec, access->base);
+}
+
 /* The `detail` of a branch. */
 struct ws_branch_op {
     const struct ws_op *target_op;
     uint32_t target, rejoin;
     int64_t skipped;     /* Instructions that it jumps over; negative if it goes back. */
+    bool lands_on_join;  /* It can step over that, unless its lanes are to rejoin there. */
     ws_lanes guard_flip; /* Turns the guard into the lanes that branch. */
 };
 

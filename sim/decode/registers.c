@@ -1,68 +1,9 @@
-/* Folds moves away, and gives the remaining registers slots in the frame. Slots are reused, so that a warp
+/* Gives the registers that were not folded away slots in the frame. Slots are reused, so that a warp
  * stays in the host's cache. Lanes are independent threads and every write is masked, so this is sound
  * however the lanes of a warp drift apart. */
 #include "sim/decode/decoder.h"
 
 enum { SLOT_ALIGNMENT = 64 };
-
-static enum ws_layout register_layout(const struct ws_decoder *decoder, uint32_t reg)
-{
-    return ws_layout_of(decoder->function->registers[reg].type);
-}
-
-/* Written by one instruction, which comes before every read. */
-static bool is_written_once(const struct ws_decoder *decoder, const struct ptx_operand *operand)
-{
-    return operand->kind == PTX_OPERAND_REGISTER && decoder->flows[operand->index].writes == 1 &&
-           !decoder->flows[operand->index].live_at_entry;
-}
-
-static uint32_t original_of(const struct ws_decoder *decoder, uint32_t reg)
-{
-    while (decoder->flows[reg].same_as != reg)
-        reg = decoder->flows[reg].same_as;
-    return reg;
-}
-
-static bool is_copy(const struct ptx_insn *insn)
-{
-    return insn->opcode == PTX_OP_MOV || (insn->opcode == PTX_OP_CVTA && insn->space == PTX_GLOBAL);
-}
-
-static bool try_fold(struct ws_decoder *decoder, const struct ptx_insn *insn)
-{
-    if (insn->guard.kind != PTX_OPERAND_NONE || insn->dst_count != 1 || !is_written_once(decoder, insn->dst))
-        return false;
-    if (ws_missing_variable(decoder->module, insn))
-        return false;
-    uint32_t reg = insn->dst->index;
-    struct ws_input input;
-    if (is_copy(insn) ? ws_as_input(decoder, insn->src, &input)
-                      : ws_load_as_input(decoder, insn, 0, &input)) {
-        input.layout = register_layout(decoder, reg);
-        decoder->slots[reg] = ws_input_operand(&decoder->kernel->inputs, input);
-        return true;
-    }
-    /* The source's write comes before the copy, and the copy before each read. So no read can see the
-     * source written again without the copy being made again. */
-    if (!is_copy(insn) || !is_written_once(decoder, insn->src) || insn->src->negated)
-        return false;
-    uint32_t original = original_of(decoder, insn->src->index);
-    if (original == reg || register_layout(decoder, original) != register_layout(decoder, reg))
-        return false;
-    decoder->flows[reg].same_as = original;
-    return true;
-}
-
-static void fold_moves(struct ws_decoder *decoder)
-{
-    const struct ptx_function *function = decoder->function;
-    for (uint32_t pc = 0; pc < function->insn_count; pc++)
-        decoder->folded[pc] = try_fold(decoder, &function->insns[pc]);
-    for (uint32_t reg = 0; reg < function->register_count; reg++)
-        decoder->flows[reg].same_as = original_of(decoder, reg);
-    ws_find_lifetimes(function, decoder->folded, decoder->flows);
-}
 
 static ws_operand new_slot(struct ws_decoder *decoder, enum ws_layout layout)
 {
@@ -111,7 +52,7 @@ static void allocate_slots(struct ws_decoder *decoder, bool reuse)
     if (boundaries.count)
         qsort(boundaries.items, boundaries.count, sizeof *boundaries.items, compare_boundaries);
     WS_VEC_EACH (boundary, &boundaries) {
-        enum ws_layout layout = register_layout(decoder, boundary->reg);
+        enum ws_layout layout = ws_register_layout(decoder, boundary->reg);
         ws_operand *slot = &decoder->slots[boundary->reg];
         if (boundary->ends)
             WS_VEC_PUSH(&unused[layout], *slot);
@@ -133,7 +74,7 @@ void ws_assign_registers(struct ws_decoder *decoder, bool optimise)
         decoder->flows[reg].same_as = reg;
     ws_find_lifetimes(decoder->function, NULL, decoder->flows);
     if (optimise)
-        fold_moves(decoder);
+        ws_fold_instructions(decoder);
     allocate_slots(decoder, optimise);
     for (uint32_t reg = 0; reg < count; reg++)
         decoder->slots[reg] = decoder->slots[decoder->flows[reg].same_as];

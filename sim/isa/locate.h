@@ -82,17 +82,28 @@ WS_INLINE bool ws_find_common_region(struct ws_warp *warp, const struct ws_memor
     return access->form.kind == WS_READ || region->space == PTX_GLOBAL;
 }
 
+/* The warps that follow most often want the memory that follows. The host's own prefetcher loses that
+ * stream among the interpreter's other accesses. */
+WS_INLINE void ws_prefetch_ahead(const uint8_t *bytes, uint32_t size)
+{
+    enum { WARPS_AHEAD = 6, CACHE_LINE = 64 };
+    uintptr_t ahead = (uintptr_t)bytes + (size_t)WARPS_AHEAD * WS_WARP_SIZE * size;
+    for (uint32_t at = 0; at < WS_WARP_SIZE * size; at += CACHE_LINE)
+        __builtin_prefetch((const void *)(ahead + at));
+}
+
 WS_INLINE bool ws_locate_generic(struct ws_warp *warp, const struct ws_memory_op *access, uint32_t size,
                                  struct ws_reach *reach)
 {
     typedef uint64_t wide_words __attribute__((vector_size(WS_VECTOR_BYTES), may_alias));
     const uint64_t *addresses = ws_register(&warp->exec, access->address);
-    uint64_t first = addresses[ws_first_lane(warp->exec.lanes)] + access->offset;
+    uint64_t displacement = ws_displacement(&warp->exec, access);
+    uint64_t first = addresses[ws_first_lane(warp->exec.lanes)] + displacement;
     if (!ws_find_common_region(warp, access, first, &reach->region))
         return false;
     uint64_t first_offset = first - reach->region.address;
     reach->base = reach->region.allocation ? first_offset >> 32 << 32 : 0;
-    uint64_t shift = access->offset - reach->region.address - reach->base;
+    uint64_t shift = displacement - reach->region.address - reach->base;
     ws_words offsets[WS_VECTORS], strays[WS_VECTORS];
     WS_EACH_VECTOR(vector)
     {
@@ -101,6 +112,7 @@ WS_INLINE bool ws_locate_generic(struct ws_warp *warp, const struct ws_memory_op
         offsets[vector] = ws_low_halves(low, high);
         strays[vector] = ws_high_halves(low, high);
     }
+    ws_prefetch_ahead(reach->region.bytes + first_offset, size);
     return ws_settle_reach(reach, offsets, strays, first_offset, warp->exec.lanes, size);
 }
 

@@ -99,7 +99,7 @@ static void find_addresses(const struct ws_warp *warp, const struct ws_memory_op
         return;
     }
     for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++) {
-        uint64_t address = ((const uint64_t *)lanes)[lane] + access->offset;
+        uint64_t address = ((const uint64_t *)lanes)[lane] + ws_displacement(&warp->exec, access);
         /* A function's parameters are in its frame, and no kernel's reach that far. */
         bool is_in_frame = address - (WS_PARAM_WINDOW + WS_FRAME_START) < WS_WINDOW_SIZE - WS_FRAME_START;
         addresses[lane] = is_in_frame ? address - WS_PARAM_WINDOW + WS_LOCAL_WINDOW : address;

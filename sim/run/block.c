@@ -15,6 +15,8 @@ static void create_warp(struct ws_block *block, uint32_t index)
     warp->exec.banks[WS_BANK_BLOCK] = block->bank - WS_BANK_BLOCK;
     warp->exec.banks[WS_BANK_WARP] = warp_bank - WS_BANK_WARP;
     warp->block = block;
+    warp->task = grid->task;
+    warp->stops_after_each = grid->device->options.single_step;
     warp->index = index;
     warp->root = ws_frame_take(grid, kernel_code(grid));
     warp->root->context = &grid->kernel->root_context;
@@ -91,6 +93,7 @@ struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t s
     block->busy_barriers = 0;
 
     ws_fill_bank(grid, WS_BANK_BLOCK, block->bank, block, 0);
+    ws_derive_bank(grid, WS_BANK_BLOCK, block->bank);
     memset(block->shared_bytes, 0, grid->shared_bytes);
     for (uint32_t i = 1; grid->tracks_undefined && i <= grid->shared_variable_count; i++)
         ws_shadow_reset(block->shared[i].shadow);

@@ -6,7 +6,7 @@ WS_INLINE const struct ws_op *take_branch(struct ws_warp *warp, const struct ws_
 {
     warp->count_bias -= branch->skipped;
     if (WS_LIKELY(branch->skipped >= 0 || (--warp->fuel >= 0 && !warp->is_spinning)))
-        return branch->target_op;
+        return branch->target_op + (branch->lands_on_join && branch->target != warp->rejoin);
     ws_stop_before(warp, branch->target);
     ws_rest(warp, warp->path);
     return NULL;

@@ -37,15 +37,27 @@ static void create_workspace(struct ws_grid *grid)
     ws_shadow_define(grid->workspace->shadow, 0, sizeof content);
 }
 
+void ws_derive_bank(const struct ws_grid *grid, enum ws_bank bank, uint8_t *bytes)
+{
+    struct ws_exec exec = {.lanes = WS_ALL_LANES, .writable = WS_ALL_LANES};
+    exec.banks[WS_BANK_CONSTANT] = grid->constant_bank - WS_BANK_CONSTANT;
+    exec.banks[bank] = bytes - bank;
+    WS_VEC_EACH (op, &grid->kernel->inputs.derivations[bank])
+        op->run(&exec, op);
+}
+
 static void fill_banks(struct ws_grid *grid)
 {
     const uint32_t *bank_bytes = grid->kernel->inputs.bank_bytes;
     grid->constant_bank = ws_alloc_aligned(bank_bytes[WS_BANK_CONSTANT]);
     ws_fill_bank(grid, WS_BANK_CONSTANT, grid->constant_bank, NULL, 0);
+    ws_derive_bank(grid, WS_BANK_CONSTANT, grid->constant_bank);
     grid->warp_banks = ws_alloc_aligned((size_t)grid->warps_per_block * bank_bytes[WS_BANK_WARP]);
-    for (uint32_t warp = 0; warp < grid->warps_per_block; warp++)
-        ws_fill_bank(grid, WS_BANK_WARP, grid->warp_banks + (size_t)warp * bank_bytes[WS_BANK_WARP], NULL,
-                     warp);
+    for (uint32_t warp = 0; warp < grid->warps_per_block; warp++) {
+        uint8_t *bank = grid->warp_banks + (size_t)warp * bank_bytes[WS_BANK_WARP];
+        ws_fill_bank(grid, WS_BANK_WARP, bank, NULL, warp);
+        ws_derive_bank(grid, WS_BANK_WARP, bank);
+    }
 }
 
 static void refuse_what_is_not_built(struct ws_grid *grid)

@@ -108,6 +108,9 @@ void ws_block_destroy(struct ws_block *block);
 void ws_fill_bank(const struct ws_grid *grid, enum ws_bank bank, uint8_t *bytes, const struct ws_block *block,
                   uint32_t warp);
 
+/* Computes the rest of a bank that has been filled. */
+void ws_derive_bank(const struct ws_grid *grid, enum ws_bank bank, uint8_t *bytes);
+
 /* The caller gives a frame its context, its caller and its depth, and then starts it. */
 struct ws_frame *ws_frame_take(struct ws_grid *grid, const struct ws_code *code);
 void ws_frame_start(struct ws_warp *warp, struct ws_frame *frame, ws_lanes lanes);
@@ -121,7 +124,7 @@ enum ws_turn ws_warp_turn(struct ws_warp *warp);
 /* Ends the run of the running path, which has done all before `pc`. Returns NULL for a handler to return. */
 static inline const struct ws_op *ws_stop_before(struct ws_warp *warp, uint32_t pc)
 {
-    struct ws_task *task = warp->block->grid->task;
+    struct ws_task *task = warp->task;
     uint64_t count = pc + warp->count_bias;
     warp->instructions += count;
     task->warp_instructions += count;

@@ -17,13 +17,16 @@ typedef unsigned states;
 
 static struct ws_path *next_path(struct ws_warp *warp)
 {
+    struct ws_path *top = WS_VEC_LAST(&warp->paths);
+    if (WS_LIKELY(top->state == WS_PATH_READY))
+        return top;
+    if (warp->block->grid->is_lockstep)
+        return NULL;
     ws_lanes above = 0;
     for (size_t i = warp->paths.count; i-- > 0;) {
         struct ws_path *path = &warp->paths.items[i];
         if (path->state == WS_PATH_READY && !(path->lanes & above))
             return path;
-        if (warp->block->grid->is_lockstep)
-            break;
         above |= path->lanes;
     }
     return NULL;
@@ -32,7 +35,7 @@ static struct ws_path *next_path(struct ws_warp *warp)
 /* Returns where to go on at full speed, or NULL. */
 static const struct ws_op *step(struct ws_warp *warp, const struct ws_op *op)
 {
-    bool stops_after_each = warp->block->grid->device->options.single_step;
+    bool stops_after_each = warp->stops_after_each;
     const struct ws_op *const *entries = warp->frame->code->entries;
     warp->detour = NULL;
     warp->is_stepping = true;
@@ -62,7 +65,7 @@ static void run_path(struct ws_warp *warp, struct ws_path *path)
     exec->writable = path->lanes | ~frame->lanes;
 
     const struct ws_op *op = frame->code->entries[path->pc];
-    if (WS_UNLIKELY(frame->taints.list.count || warp->block->grid->device->options.single_step))
+    if (WS_UNLIKELY(frame->taints.list.count || warp->stops_after_each))
         op = step(warp, op);
     while (op) {
         do

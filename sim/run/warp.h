@@ -64,6 +64,8 @@ enum { WS_POLL_SLOTS = 8 };
 struct ws_warp {
     struct ws_exec exec; /* First, so that a handler can find its warp. */
     struct ws_block *block;
+    struct ws_task *task;
+    bool stops_after_each; /* Instruction. */
     uint32_t index;
     ws_lanes live;
     WS_VEC(struct ws_path) paths; /* The bottom of the stack first. */
