@@ -70,36 +70,49 @@ static struct ws_race_region *shared_region(struct ws_race_block *block, uint32_
     return region;
 }
 
-/* `address` is that of the variable or the allocation. */
-WS_INLINE struct ws_footprint footprint_of(struct ws_race_checker *checker, const struct ws_race_block *block,
-                                           const struct ws_access *access, uint64_t address)
+/* `address` is that of the variable or the allocation. The fields are set one by one, in place: building a
+ * struct and copying it stalled the host's store forwarding, and took four times as long. */
+WS_INLINE void find_footprint(struct ws_visit *visit, uint64_t address)
 {
-    const struct ws_accessor *accessor = ws_accessor_of(&checker->roster.accessors, access);
-    if (accessor->fenced && block->warps[access->warp].fenced & access->lanes)
+    const struct ws_access *access = visit->access;
+    const struct ws_accessor *accessor = ws_accessor_of(&visit->checker->roster.accessors, access);
+    if (WS_UNLIKELY(accessor->fenced) && visit->warp->fenced & access->lanes)
         accessor = accessor->fenced;
-    struct ws_footprint footprint = {
-        .accessor = accessor,
-        .time = checker->now,
-        .by = {.block = block->id, .accessor = accessor->id, .warp = access->warp},
-        .lanes = access->lanes,
-        .base = access->base + address % WS_SECTOR_BYTES,
-        .offsets = access->offsets,
-    };
+
+    struct ws_footprint *footprint = &visit->footprint;
+    footprint->accessor = accessor;
+    footprint->time = visit->checker->now;
+    footprint->block = visit->block->id;
+    footprint->warp = access->warp;
+    footprint->lanes = access->lanes;
+    footprint->base = access->base + address % WS_SECTOR_BYTES;
+    footprint->offsets = access->offsets;
     if (access->consecutive || !(access->lanes & (access->lanes - 1))) {
         unsigned first = ws_first_lane(access->lanes);
-        footprint.base += (uint64_t)access->offsets[first] - (first << accessor->size_log2);
-        footprint.offsets = NULL;
+        footprint->base += (uint64_t)access->offsets[first] - (first << accessor->size_log2);
+        footprint->offsets = NULL;
     }
-    return footprint;
+}
+
+WS_INLINE void check_access(const struct ws_visit *visit, struct ws_global_region *global)
+{
+    if (global && WS_UNLIKELY(global->has_loose_transfers))
+        ws_check_against_transfers(visit, global);
+    ws_region_access(visit);
 }
 
 /* It acquires before it is checked, and its own release covers it. */
-static void begin_strong_access(struct ws_visit *visit)
+static void check_strong_access(struct ws_visit *visit, struct ws_global_region *global)
 {
+    struct ws_footprint *footprint = &visit->footprint;
     collect_garbage(visit->checker);
     visit->checker->now += 2;
-    visit->footprint.time = visit->checker->now - 1;
-    ws_synchronise(visit);
+    footprint->time = visit->checker->now - 1;
+    if (ws_may_synchronise(visit))
+        ws_synchronise(visit);
+    check_access(visit, global);
+    ws_trail_access(&visit->warp->trail, footprint, visit->region->address);
+    visit->block->has_trail = true;
 }
 
 static void on_access(void *self, void *block_state, const struct ws_access *access)
@@ -107,29 +120,22 @@ static void on_access(void *self, void *block_state, const struct ws_access *acc
     struct ws_race_block *block = block_state;
     struct ws_global_region *global =
         access->allocation ? ws_global_region_for(self, access->allocation, block->task) : NULL;
-    uint64_t address =
-        global ? access->allocation->address : block->variables[access->shared_variable].address;
-    struct ws_visit visit = {
-        .checker = self,
-        .block = block,
-        .warp = &block->warps[access->warp],
-        .access = access,
-        .region = global ? &global->region : shared_region(block, access->shared_variable),
-        .footprint = footprint_of(self, block, access, address),
-    };
-    const struct ws_accessor *accessor = visit.footprint.accessor;
-    if (ws_is_strong(accessor))
-        begin_strong_access(&visit);
-    if (global && global->has_loose_transfers)
-        ws_check_against_transfers(&visit, global);
-    ws_region_access(&visit);
+    struct ws_visit visit;
+    visit.checker = self;
+    visit.block = block;
+    visit.warp = &block->warps[access->warp];
+    visit.access = access;
+    visit.region = global ? &global->region : shared_region(block, access->shared_variable);
+    find_footprint(&visit,
+                   global ? access->allocation->address : block->variables[access->shared_variable].address);
 
-    if (accessor->plane == WS_WEAK_WRITES) {
-        visit.warp->fenced &= ~access->lanes;
-    } else if (ws_is_strong(accessor)) {
-        ws_trail_access(&visit.warp->trail, accessor, visit.region->address, visit.footprint.time);
-        block->has_trail = true;
+    if (ws_is_strong(visit.footprint.accessor)) {
+        check_strong_access(&visit, global);
+        return;
     }
+    if (visit.footprint.accessor->plane == WS_WEAK_WRITES)
+        visit.warp->fenced &= ~access->lanes;
+    check_access(&visit, global);
 }
 
 static void on_fence(void *self, void *block_state, const struct ws_fence *fence)

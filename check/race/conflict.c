@@ -71,7 +71,7 @@ static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, 
     if (scan->plane == WS_STRONG_WRITES && sort != WS_RACE_VOLATILE)
         observers = ws_ledger_stamps(&visit->region->ledger, WS_STRONG_READS, scan->piece->sector);
     struct ws_vantage vantage = {visit->checker, visit->block->task, .block = visit->block,
-                                 .warp = visit->footprint.by.warp};
+                                 .warp = visit->footprint.warp};
     ws_bytes racing = 0, bytes;
     for (ws_bytes rest = old->bytes & scan->piece->stamp.bytes; rest; rest &= ~bytes) {
         unsigned byte = ws_first_byte(rest);
@@ -95,12 +95,12 @@ static enum ws_race_sort sort_of(const struct scan *scan, const struct ws_stamp 
     const struct ws_footprint *footprint = &scan->visit->footprint;
     const struct ws_accessor *accessor = footprint->accessor,
                              *old_accessor = ws_stamp_accessor(&scan->visit->checker->roster, old);
-    bool in_one_block = old->by.block == footprint->by.block;
+    bool in_one_block = old->by.block == footprint->block;
     if (old_accessor->plane != scan->plane)
         return WS_RACE_NONE; /* An atomic that is kept among the reads only as an observer. */
     if (ws_are_morally_strong(accessor, old_accessor, in_one_block)) {
         bool are_bare = accessor->rivals & old_accessor->traits & WS_BARE;
-        return are_bare && ws_same_warp(old->by, footprint->by) ? WS_RACE_VOLATILE : WS_RACE_NONE;
+        return are_bare && in_one_block && old->by.warp == footprint->warp ? WS_RACE_VOLATILE : WS_RACE_NONE;
     }
     bool only_sizes_differ = ws_is_strong(accessor) && ws_is_strong(old_accessor) &&
                              ws_scopes_meet(accessor, old_accessor, in_one_block);
@@ -141,7 +141,7 @@ WS_INLINE bool judge(struct scan *scan, struct ws_stamp *old)
     if (!overlap)
         return false;
     bool is_ordered = is_own(visit, stamp, old) ||
-                      ws_is_before_warp(&visit->checker->roster, visit->block, visit->footprint.by.warp, old);
+                      ws_is_before_warp(&visit->checker->roster, visit->block, visit->footprint.warp, old);
     ws_bytes needless = is_ordered ? replaced(scan, overlap) : judge_by_lane(scan, old, overlap);
     old->bytes &= ~needless;
     return needless;

@@ -149,8 +149,11 @@ static bool blame_early_signal(const struct inquiry *inquiry, const struct ws_ac
 static bool explain_release(const struct inquiry *inquiry)
 {
     const struct ws_race *race = inquiry->race;
-    struct ws_trail sender = trail_of(inquiry, &race->earlier);
-    struct ws_strong_step signal = sender.signal, poll = trail_of(inquiry, &race->later).poll;
+    struct ws_trail sender = trail_of(inquiry, &race->earlier), receiver = trail_of(inquiry, &race->later);
+    struct ws_strong_step signal = sender.signal, poll = receiver.poll;
+    if (ws_race_is_in_one_warp(race) &&
+        !(sender.signallers >> race->earlier.lane & receiver.pollers >> race->later.lane & 1))
+        return false;
     if (!signal.time || poll.time <= race->earlier.time || signal.region != poll.region)
         return false;
 

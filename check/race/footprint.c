@@ -40,15 +40,13 @@ static unsigned split_range(const struct ws_footprint *footprint, struct ws_piec
 {
     const struct ws_accessor *accessor = footprint->accessor;
     struct ws_range range = ws_footprint_extent(footprint);
-    struct ws_stamp stamp = {.time = footprint->time, .by = footprint->by, .bytes = accessor->used_bytes};
-    stamp.by.is_spread = true;
-    stamp.lanes =
+    struct ws_maker by = ws_footprint_maker(footprint, true);
+    uint32_t lane =
         lane_of_first_element(accessor, ws_first_lane(footprint->lanes), range.start % WS_SECTOR_BYTES);
-
     unsigned count = 0;
     for (uint64_t sector = range.start / WS_SECTOR_BYTES; sector * WS_SECTOR_BYTES < range.end; sector++) {
-        pieces[count++] = (struct ws_piece){sector, stamp};
-        stamp.lanes = (stamp.lanes + (WS_SECTOR_BYTES >> accessor->size_log2)) % WS_WARP_SIZE;
+        pieces[count++] = (struct ws_piece){sector, {footprint->time, by, lane, accessor->used_bytes}};
+        lane = (lane + (WS_SECTOR_BYTES >> accessor->size_log2)) % WS_WARP_SIZE;
     }
     pieces[0].stamp.bytes &= UINT32_MAX << range.start % WS_SECTOR_BYTES;
     pieces[count - 1].stamp.bytes &= UINT32_MAX >> -range.end % WS_SECTOR_BYTES;
@@ -87,6 +85,7 @@ unsigned ws_footprint_split(const struct ws_footprint *footprint, struct ws_piec
         return split_range(footprint, pieces);
 
     const struct ws_accessor *accessor = footprint->accessor;
+    struct ws_maker by = ws_footprint_maker(footprint, false);
     ws_bytes element = accessor->used_bytes & ws_byte_range(0, accessor->size);
     unsigned count = 0;
     WS_EACH_LANE_IN (lane, lanes) {
@@ -94,8 +93,7 @@ unsigned ws_footprint_split(const struct ws_footprint *footprint, struct ws_piec
         ws_bytes bytes = element << offset % WS_SECTOR_BYTES;
         if (!count || pieces[count - 1].sector != sector ||
             !extend(&pieces[count - 1].stamp, accessor, lane, bytes))
-            pieces[count++] =
-                (struct ws_piece){sector, {footprint->time, footprint->by, ws_lane_bit(lane), bytes}};
+            pieces[count++] = (struct ws_piece){sector, {footprint->time, by, ws_lane_bit(lane), bytes}};
     }
     return count;
 }

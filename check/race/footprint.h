@@ -7,7 +7,7 @@
 struct ws_footprint {
     const struct ws_accessor *accessor;
     uint64_t time;
-    struct ws_maker by;
+    uint32_t block, warp;
     ws_lanes lanes;
     /* Lane N is at `base + offsets[N]`, or without offsets at `base + N * size`. The sums may wrap. */
     uint64_t base;
@@ -22,6 +22,11 @@ struct ws_piece {
     uint64_t sector;
     struct ws_stamp stamp;
 };
+
+static inline struct ws_maker ws_footprint_maker(const struct ws_footprint *footprint, bool is_spread)
+{
+    return (struct ws_maker){footprint->block, footprint->accessor->id, footprint->warp, is_spread};
+}
 
 static inline uint64_t ws_lane_offset(const struct ws_footprint *footprint, unsigned lane)
 {

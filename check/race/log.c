@@ -17,12 +17,12 @@ struct ws_lane_pattern {
 struct ws_log_run {
     uint64_t time;
     uint64_t base;
-    struct ws_maker by;
+    uint32_t block, accessor;
     ws_lanes lanes;
     uint32_t pattern; /* Counted from 1, or 0 if the lanes are consecutive. */
     int32_t step;
     uint16_t count;
-    uint16_t warp_step;
+    uint8_t warp, warp_step;
 };
 
 static size_t room_of(const struct ws_log *log)
@@ -43,7 +43,8 @@ bool ws_log_budget_is_tight(const struct ws_log_budget *budget)
     return budget->bytes > BUDGET_BYTES / 2;
 }
 
-static bool grow(struct ws_log *log, struct ws_log_budget *budget, bool needs_pattern, uint64_t region_size)
+__attribute__((noinline)) static bool grow(struct ws_log *log, struct ws_log_budget *budget,
+                                           bool needs_pattern, uint64_t region_size)
 {
     size_t room = room_of(log);
     bool is_too_large = budget->bytes + room > BUDGET_BYTES || room > region_size * BYTES_PER_REGION_BYTE;
@@ -56,17 +57,21 @@ static bool grow(struct ws_log *log, struct ws_log_budget *budget, bool needs_pa
     return true;
 }
 
-/* Stores `offsets + shift`, and returns whether that differs from `previous`. */
-static bool copy_pattern(uint32_t *restrict to, const uint32_t *restrict previous,
-                         const uint32_t *restrict offsets, uint32_t shift)
+static bool has_shape(const struct ws_lane_pattern *pattern, const uint32_t *offsets, uint32_t shift)
 {
     uint32_t differences = 0;
 #pragma GCC unroll 8
-    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++) {
-        to[lane] = offsets[lane] + shift;
-        differences |= to[lane] ^ previous[lane];
-    }
-    return differences;
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+        differences |= (offsets[lane] + shift) ^ pattern->offsets[lane];
+    return !differences;
+}
+
+static void set_shape(struct ws_lane_pattern *restrict pattern, const uint32_t *restrict offsets,
+                      uint32_t shift)
+{
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+        pattern->offsets[lane] = offsets[lane] + shift;
 }
 
 /* Offsets are kept relative to lane 0 where they fit, so that accesses of one shape share a pattern. */
@@ -74,21 +79,19 @@ static uint32_t add_pattern(struct ws_log *log, const uint32_t *offsets, uint64_
 {
     int64_t shift = region_size < PATTERN_MIDDLE ? (int64_t)PATTERN_MIDDLE - offsets[0] : 0;
     *base -= shift;
-    size_t count = log->patterns.count;
-    struct ws_lane_pattern *next = &log->patterns.items[count];
-    if (copy_pattern(next->offsets, count ? next[-1].offsets : offsets, offsets, shift) || !count)
-        log->patterns.count++;
+    if (!log->patterns.count || !has_shape(WS_VEC_LAST(&log->patterns), offsets, shift))
+        set_shape(&log->patterns.items[log->patterns.count++], offsets, shift);
     return log->patterns.count;
 }
 
 static bool extend(struct ws_log_run *run, const struct ws_footprint *footprint, uint64_t base,
                    uint32_t pattern)
 {
-    if (run->by.accessor != footprint->by.accessor || run->time != footprint->time ||
-        run->by.block != footprint->by.block || run->lanes != footprint->lanes || run->pattern != pattern)
+    if (run->accessor != footprint->accessor->id || run->time != footprint->time ||
+        run->block != footprint->block || run->lanes != footprint->lanes || run->pattern != pattern)
         return false;
     int64_t distance = (int64_t)(base - run->base);
-    int warps = footprint->by.warp - run->by.warp;
+    int warps = (int)footprint->warp - run->warp;
     if (run->count == 1 && warps >= 0) {
         run->step = (int32_t)distance;
         run->warp_step = warps;
@@ -114,7 +117,9 @@ bool ws_log_add(struct ws_log *log, struct ws_log_budget *budget, const struct w
         log->runs.items[log->runs.count++] = (struct ws_log_run){
             .time = footprint->time,
             .base = base,
-            .by = footprint->by,
+            .block = footprint->block,
+            .accessor = footprint->accessor->id,
+            .warp = footprint->warp,
             .lanes = footprint->lanes,
             .pattern = pattern,
             .count = 1,
@@ -127,9 +132,10 @@ static void flush_run(const struct ws_log *log, const struct ws_log_run *run, st
                       const struct ws_roster *roster)
 {
     struct ws_footprint footprint = {
-        .accessor = roster->accessors.all.items[run->by.accessor],
+        .accessor = roster->accessors.all.items[run->accessor],
         .time = run->time,
-        .by = run->by,
+        .block = run->block,
+        .warp = run->warp,
         .lanes = run->lanes,
         .base = run->base,
         .offsets = run->pattern ? log->patterns.items[run->pattern - 1].offsets : NULL,
@@ -140,7 +146,7 @@ static void flush_run(const struct ws_log *log, const struct ws_log_run *run, st
         for (unsigned i = 0; i < count; i++)
             ws_ledger_add(ledger, roster, footprint.accessor, &pieces[i]);
         footprint.base += run->step;
-        footprint.by.warp += run->warp_step;
+        footprint.warp += run->warp_step;
     }
 }
 

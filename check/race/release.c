@@ -171,21 +171,9 @@ static void publish(const struct step *step)
     }
 }
 
-/* Most atomics neither release anything nor meet a location that has been released to. */
-static bool may_synchronise(const struct ws_visit *visit)
-{
-    const struct ws_access_form *form = visit->access->form;
-    const struct ws_warp_order *warp = visit->warp;
-    if (visit->region->has_releases || form->releases)
-        return true;
-    const struct ws_fence_view *fenced = &warp->all.fenced[WS_NEAR];
-    return form->kind != WS_READ && (warp->is_split || fenced->known || fenced->own_time);
-}
-
 void ws_synchronise(const struct ws_visit *visit)
 {
-    if (!may_synchronise(visit))
-        return;
+
     const struct ws_access *access = visit->access;
     const struct ws_access_form *form = access->form;
     struct step step = {

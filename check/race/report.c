@@ -24,7 +24,8 @@ struct ws_party ws_stamp_party(const struct ws_roster *roster, const struct ws_s
 struct ws_race ws_race_at(const struct ws_visit *visit, unsigned lane, uint64_t offset)
 {
     const struct ws_access *access = visit->access;
-    struct ws_stamp stamp = {.time = visit->footprint.time, .by = visit->footprint.by};
+    struct ws_stamp stamp = {.time = visit->footprint.time,
+                             .by = ws_footprint_maker(&visit->footprint, false)};
     return (struct ws_race){
         .sort = WS_RACE_PLAIN,
         .later = ws_stamp_party(&visit->checker->roster, &stamp, lane),
@@ -125,8 +126,8 @@ static const char *location_name(const struct ws_race *race, struct ws_arena *ar
     uint64_t offset = race->address - (allocation ? allocation->address : race->variable->address);
     uint64_t size = allocation ? allocation->size : race->variable->size;
     if (!name)
-        return ws_arena_printf(arena, "byte %" PRIu64 " of a %" PRIu64 "-byte %s allocation", offset, size,
-                               space);
+        return ws_arena_printf(arena, "byte %" PRIu64 " of a %s allocation of %" PRIu64 " byte%s", offset,
+                               space, size, ws_plural(size));
     if (size <= element_size(race))
         return ws_arena_printf(arena, "%s `%s`", space, name);
     return ws_arena_printf(arena, "%s `%s[%" PRIu64 "]`", space, name, offset / element_size(race));

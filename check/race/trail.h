@@ -3,7 +3,7 @@
 #ifndef WS_CHECK_RACE_TRAIL_H
 #define WS_CHECK_RACE_TRAIL_H
 
-#include "check/race/accessor.h"
+#include "check/race/footprint.h"
 
 struct ws_strong_step {
     uint64_t time;
@@ -19,17 +19,22 @@ struct ws_fence_step {
 
 struct ws_trail {
     struct ws_strong_step signal, poll;
+    ws_lanes signallers, pollers; /* In a warp: that have ever made such a step. */
     struct ws_fence_step fence;
     struct ws_fence_step earlier_fence; /* The last before the signal, if `fence` is after it. */
 };
 
-static inline void ws_trail_access(struct ws_trail *trail, const struct ws_accessor *accessor,
-                                   uint64_t region, uint64_t time)
+static inline void ws_trail_access(struct ws_trail *trail, const struct ws_footprint *footprint,
+                                   uint64_t region)
 {
-    if (accessor->observes)
-        trail->poll = (struct ws_strong_step){time, accessor, region};
-    if (accessor->plane == WS_STRONG_WRITES)
-        trail->signal = (struct ws_strong_step){time, accessor, region};
+    if (footprint->accessor->observes) {
+        trail->poll = (struct ws_strong_step){footprint->time, footprint->accessor, region};
+        trail->pollers |= footprint->lanes;
+    }
+    if (footprint->accessor->plane == WS_STRONG_WRITES) {
+        trail->signal = (struct ws_strong_step){footprint->time, footprint->accessor, region};
+        trail->signallers |= footprint->lanes;
+    }
 }
 
 void ws_trail_fence(struct ws_trail *trail, const struct ws_fence *fence, uint64_t time);

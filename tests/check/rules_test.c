@@ -97,6 +97,8 @@ static void test_warps(struct test *t)
          WHEN(lt, 3, WHEN(ne, 0, "bar.warp.sync 6;")) WHEN(lt, 2, "bar.warp.sync 3;"),
          WHEN(lt, 2, "bar.warp.sync 3;") WHEN(lt, 3, WHEN(ne, 0, "bar.warp.sync 6;")), "warp-synchronous"},
         {"one instruction, one address", WHEN(lt, 2, "st.shared.u32 [$], %t;"), "s", "%s_mine", "warp-synchronous"},
+        {"an atomic in between is no flag", AS(1, S_READ) "$" AS(0, "atom.add.u32 %a, [%flag], 1; st.shared.u32 [s], %a;"),
+         "", SYNC_WARP, "warp-synchronous"},
         {"one lane publishes for all", AS(1, WRITE) "$" AS(0, RELEASE) AS(64, ACQUIRE READ), "", SYNC_WARP, "missing-fence"},
         {"volatile lanes", NEIGHBOUR(".volatile"), "", SYNC_WARP, "warp-synchronous"},
         {"a volatile load before the store",

@@ -91,7 +91,7 @@ static void test_fill_in_another_stream(struct test *t)
     stage_launch(&stage, NULL, "red.add.u32 [%mine], 1;", 1, 32);
     check_findings(
         &stage,
-        "error stream x2: write (1) and atomic (2) of byte 10 of a 4096-byte global allocation are not ordered\n"
+        "error stream x2: write (1) and atomic (2) of byte 10 of a global allocation of 4096 bytes are not ordered\n"
         "write in cudaMemsetAsync\n"
         "line 5: 4-byte atomic by thread 2 of block 0 in launch 0\n"
         "allocated in cudaMalloc\n"
