@@ -64,6 +64,12 @@ const char *ws_elf_loaded_path(const char *loader_name)
     return getauxval(AT_BASE) ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN);
 }
 
+bool ws_elf_is_cut_short(const struct ws_elf *elf)
+{
+    const Elf64_Ehdr *header = header_of(elf);
+    return !table_at(elf, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 1);
+}
+
 bool ws_elf_has_segment(const struct ws_elf *elf, uint32_t type)
 {
     const Elf64_Ehdr *header = header_of(elf);

@@ -36,6 +36,9 @@ void ws_elf_close(struct ws_elf *elf);
 /* The file of a loaded object. The loader calls the executable "". */
 const char *ws_elf_loaded_path(const char *loader_name);
 
+/* The section headers come last in a file, so any cut loses some. */
+bool ws_elf_is_cut_short(const struct ws_elf *elf);
+
 bool ws_elf_has_segment(const struct ws_elf *elf, uint32_t type);
 
 /* The full symbol table, or the dynamic one if the file is stripped. */

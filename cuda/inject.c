@@ -83,6 +83,10 @@ static bool uses_thread_sanitizer(const struct ws_elf *elf)
 
 static enum ws_status check_executable(const struct ws_elf *elf, const char *path, struct ws_error *error)
 {
+    if (ws_elf_is_cut_short(elf)) {
+        ws_fail(error, WS_BAD_INPUT, "the executable `%s` is cut short", path);
+        return ws_error_help(error, "build or copy the file again");
+    }
     enum ws_runtime_linkage linkage = ws_elf_runtime_linkage(elf);
     if (linkage == WS_RUNTIME_ABSENT)
         return WS_OK;

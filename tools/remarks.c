@@ -2,21 +2,21 @@
 
 #include "sim/device.h"
 
-static void on_targets(struct ws_remarks *remarks, const struct ws_results *results)
+static void on_target(struct ws_remarks *remarks, const struct ws_module_note *module,
+                      const struct ws_gpu *gpu)
 {
-    const struct ws_gpu *gpu = &ws_gpus[results->settings.gpu];
-    WS_VEC_EACH (module, &results->modules) {
-        uint32_t real = module->gpu_would_run;
-        if (!real || real == module->architecture)
-            continue;
-        const char *message = ws_arena_printf(
-            &remarks->arena, "checked the %s PTX of `%s`, but the %s would run its sm_%u code",
-            module->target, basename(module->name), gpu->name, real);
-        const char *help =
-            ws_arena_printf(&remarks->arena,
-                            "embed the same PTX too: `-gencode arch=compute_%u,code=compute_%u`", real, real);
-        WS_VEC_PUSH(&remarks->all, (struct ws_remark){WS_SEVERITY_WARNING, message, help});
-    }
+    bool is_too_new = module->architecture > gpu->architecture;
+    uint32_t real = WS_MIN(module->gpu_would_run, gpu->architecture);
+    if (!real || real == module->architecture)
+        return;
+    const char *instead =
+        is_too_new ? "is too old for it" : ws_arena_printf(&remarks->arena, "would run its sm_%u code", real);
+    const char *message = ws_arena_printf(&remarks->arena, "checked the %s PTX of `%s`, but the %s %s",
+                                          module->target, basename(module->name), gpu->name, instead);
+    const char *help =
+        ws_arena_printf(&remarks->arena, "embed %s PTX too: `-gencode arch=compute_%u,code=compute_%u`",
+                        is_too_new ? "older" : "the same", real, real);
+    WS_VEC_PUSH(&remarks->all, (struct ws_remark){WS_SEVERITY_WARNING, message, help});
 }
 
 static void on_converged_lines(struct ws_remarks *remarks, const struct ws_results *results)
@@ -99,7 +99,8 @@ static void on_line_information(struct ws_remarks *remarks, const struct ws_resu
 struct ws_remarks ws_remarks_on(const struct ws_results *results)
 {
     struct ws_remarks remarks = {0};
-    on_targets(&remarks, results);
+    WS_VEC_EACH (module, &results->modules)
+        on_target(&remarks, module, &ws_gpus[results->settings.gpu]);
     /* What a run did not meet before it was cut short may lie in the rest. */
     if (!results->partial_reason) {
         on_converged_lines(&remarks, results);

@@ -5,7 +5,7 @@
 #include "tools/explanations.h"
 #include "tools/remarks.h"
 
-enum { MOST_CALLERS = 8, MOST_WHEREABOUTS = 32, MOST_LEAKS = 5 };
+enum { MOST_CALLERS = 8, MOST_HOST_CALLERS = 3, MOST_WHEREABOUTS = 32, MOST_LEAKS = 5 };
 
 static const enum ws_style severity_styles[WS_SEVERITY_COUNT] = {WS_BLUE, WS_YELLOW, WS_RED};
 
@@ -53,10 +53,11 @@ static void say_actor(const struct entry *entry, const struct ws_site *site)
 
 static void say_callers(const struct entry *entry, const struct ws_site *site)
 {
+    uint32_t last = site->user_frame + (site->ptx_file ? MOST_CALLERS : MOST_HOST_CALLERS);
     for (uint32_t i = site->user_frame + 1; i < site->frame_count; i++) {
         const struct ws_source_frame *frame = &site->frames[i];
-        if (i > site->user_frame + MOST_CALLERS) {
-            ws_say(entry->terminal, WS_PLAIN, "      and %u more callers\n", site->frame_count - i);
+        if (i > last) {
+            ws_say(entry->terminal, WS_PLAIN, "      and more callers\n");
             break;
         }
         ws_say(entry->terminal, WS_PLAIN, "      called from");

@@ -134,22 +134,42 @@ static void run_to_the_end(struct host *host)
     fputs(ws_text_chars(&output->assertions), stderr);
 }
 
-static void write_output(struct host *host, const struct output *output)
+/* Through the stream, so that a result that was computed from undefined values is reported as it leaves. */
+static struct ws_array download(struct host *host, const struct ws_buffer *buffer)
 {
-    struct ws_array array = output->buffer.array;
-    array.bytes = output->buffer.allocation->bytes;
-    if (output->path) {
-        require(host, ws_array_save(&array, output->path, &host->error) == WS_OK);
-        return;
-    }
+    struct ws_array array = buffer->array;
+    uint64_t size = ws_array_size(&array);
+    if (!(array.bytes = malloc(size + 1)))
+        ws_out_of_memory();
+    struct ws_span to = {NULL, (uintptr_t)array.bytes, size},
+                   from = {buffer->allocation, buffer->allocation->address, size};
+    if (size)
+        ws_stream_copy(ws_legacy_stream(host->device), &(struct ws_copy){to, from, size, 1},
+                       (struct ws_host_call){0});
+    ws_session_run(host->session);
+    return array;
+}
+
+static void print_array(struct host *host, const char *title, const struct ws_array *array)
+{
     struct ws_text text = {0};
-    ws_text_printf(&text, "# %s: %s[%" PRIu64 "]\n", output->buffer.title, array.type->name, array.count);
-    ws_array_to_text(&array, PRINTED_COLUMNS, &text);
+    ws_text_printf(&text, "# %s: %s[%" PRIu64 "]\n", title, array->type->name, array->count);
+    ws_array_to_text(array, PRINTED_COLUMNS, &text);
     bool written = fputs(text.chars, stdout) >= 0 && fflush(stdout) == 0;
     if (!written)
         ws_fail(&host->error, WS_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
     ws_text_free(&text);
     require(host, written);
+}
+
+static void write_output(struct host *host, const struct output *output)
+{
+    struct ws_array array = download(host, &output->buffer);
+    if (output->path)
+        require(host, ws_array_save(&array, output->path, &host->error) == WS_OK);
+    else
+        print_array(host, output->buffer.title, &array);
+    free(array.bytes);
 }
 
 static void launch(struct host *host)

@@ -6,14 +6,44 @@ foreach(name bare program rooms sources verdict)
 endforeach()
 ws_add_test(explain command ws_test_command ws_reports)
 
-# The cases of tests/corpus/bugs that must be found. Add a line as a checker learns one.
+# The cases of tests/corpus/bugs that must hold. Add a line as a checker learns one.
 set(found_bugs
+    aba_free_list_hands_out_node_twice
+    atomic_counter_reset_by_plain_store
+    block_scoped_atomic_across_blocks
+    check_then_act_overdraws_page_pool
+    cub_temp_storage_reused
+    double_buffer_barrier_misplaced
+    dynamic_shared_sized_in_elements
+    float_atomic_sum_depends_on_order
+    global_war_inplace_shift
+    global_waw_inclusive_row_end
+    grid_barrier_needs_coresidency
+    last_block_reduction_missing_fence
+    local_array_overflow_top_k
+    lock_release_missing_fence
+    named_barrier_counts_whole_block
+    race_only_on_contended_lock_path
+    seed0_activemask_assumed_full
+    seed0_lane0_alloc_read_before_reconvergence
     seed1_flag_overwritten_after_continue
     seed2_signed_byte_table_index
     seed3_misaligned_16_byte_struct
     seed3_unchecked_launch_too_many_threads
+    seed4_cross_block_stale_read_no_fence
     seed4_last_warp_reduction_no_sync
+    seed4_last_warp_reduction_volatile
     seed4_shared_read_out_of_bounds
+    shared_offsets_overflow_into_neighbour
+    shared_raw_transpose_missing_barrier
+    shared_waw_clear_overwrites_scatter
+    shuffle_full_mask_in_partial_warp
+    streams_consumer_missing_event
+    subword_byte_update_rewrites_word
+    syncthreads_inside_bounds_check
+    uninitialized_accumulator_partly_cleared
+    use_after_free_view_of_grown_buffer
+    warp_spin_lock_under_lockstep
 )
 
 add_executable(corpus_test corpus_test.c)

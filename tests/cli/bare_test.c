@@ -100,6 +100,17 @@ static void test_findings_and_statuses(struct test *t)
     }
 }
 
+static void test_undefined_results(struct test *t)
+{
+    struct outcome run =
+        WARPSIM(t, "run", "ptx_samples/saxpy.ptx", "--block", "4", "--arg", "s32=4", "--arg", "f32=2",
+                "--arg", "f32[4]=undefined", "--arg", "f32[4]=iota", "--print", "3");
+    CHECK_EQ_TEXT(t, "computed, then printed", report_string(&run, "findings.0.kind"), "uninitialized-read");
+    run = WARPSIM(t, "run", "ptx_samples/flip_fixed.ptx", "--block", "64", "--arg", "f32[64]=undefined",
+                  "--arg", "f32[64]=iota", "--print", "1");
+    CHECK_STATUS(t, "merely copied", &run, 0);
+}
+
 static void test_bad_input(struct test *t)
 {
     const char *folder = temporary_folder(t),
@@ -253,6 +264,6 @@ static void test_help_and_version(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_race_report), TEST_CASE(test_results), TEST_CASE(test_saved_buffers_load_again),
-          TEST_CASE(test_findings_and_statuses), TEST_CASE(test_bad_input),
+          TEST_CASE(test_findings_and_statuses), TEST_CASE(test_undefined_results), TEST_CASE(test_bad_input),
           TEST_CASE(test_runs_repeat_exactly), TEST_CASE(test_colour), TEST_CASE(test_interrupt),
           TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse), TEST_CASE(test_help_and_version))

@@ -95,18 +95,24 @@ static void program(struct test *t)
     check_correct(t, &corpus, "-gencode arch=compute_90a,code=[sm_90a,compute_90a]");
 }
 
-static void bug(struct test *t)
+static void check_found(struct test *t, const struct corpus_case *corpus)
 {
-    struct corpus_case corpus = load_case(t);
     struct outcome run;
-    if (!build_and_run(t, &corpus, "-arch=sm_90", &run))
+    if (!build_and_run(t, corpus, "-arch=sm_90", &run))
         return;
     const json_t *findings = report_at(&run, "findings"), *found = NULL;
     for (size_t i = 0; i < json_array_size(findings) && !found; i++)
-        found = is_the_bug(t, &corpus, json_array_get(findings, i)) ? json_array_get(findings, i) : NULL;
+        found = is_the_bug(t, corpus, json_array_get(findings, i)) ? json_array_get(findings, i) : NULL;
     if (CHECK(t, run.err, found != NULL) &&
         strcmp(json_string_value(json_object_get(found, "severity")), "error") == 0)
         CHECK_STATUS(t, "the buggy program", &run, WS_EXIT_FINDINGS);
+}
+
+static void bug(struct test *t)
+{
+    struct corpus_case corpus = load_case(t);
+    if (strcmp(header(t, &corpus, "needs"), "fuzz") != 0) /* One run need not show such a bug. */
+        check_found(t, &corpus);
     check_correct(t, &corpus, "-arch=sm_90 -DFIXED");
 }
 

@@ -63,6 +63,9 @@ static void test_cut_files_have_no_runtime(struct test *t)
         CHECK_EQ(t, "linkage", ws_elf_runtime_linkage(&elf),
                  size == whole.length ? WS_RUNTIME_INSIDE : WS_RUNTIME_ABSENT);
         ws_elf_close(&elf);
+        if (size < whole.length &&
+            CHECK_EQ(t, "refusal", ws_inject_check_program(path, &error), WS_BAD_INPUT))
+            CHECK_CONTAINS(t, "refusal", error.message, "is cut short");
     }
     ws_text_free(&whole);
 }

@@ -86,13 +86,16 @@ static void test_summary_says_what_was_left_out(struct test *t)
     struct ws_terminal terminal = {0};
     results.settings.checks = WS_KIND_BIT(WS_KIND_RACE);
     ws_results_add_module(&results, &(struct ws_module_note){"lib/old.so", "sm_75", 75, 90, false});
+    ws_results_add_module(&results, &(struct ws_module_note){"new", "sm_100", 100, 100, false});
     ws_results_mark_partial(&results, "interrupted by SIGINT");
     ws_report_summary(&terminal, &results);
     CHECK_EQ_TEXT(
         t, "summary", terminal.pending.chars,
         "warpsim: warning: checked the sm_75 PTX of `old.so`, but the h100 would run its sm_90 code\n"
         "  help: embed the same PTX too: `-gencode arch=compute_90,code=compute_90`\n"
-        "warpsim: checked 1 launch of sm_90 and sm_75 PTX for faults, race only: no findings "
+        "warpsim: warning: checked the sm_100 PTX of `new`, but the h100 is too old for it\n"
+        "  help: embed older PTX too: `-gencode arch=compute_90,code=compute_90`\n"
+        "warpsim: checked 1 launch of sm_90 and sm_75 and sm_100 PTX for faults, race only: no findings "
         "(partial: interrupted by SIGINT)\n");
     ws_text_free(&terminal.pending);
     ws_results_free(&results);
