@@ -44,6 +44,8 @@ struct ws_device_options {
     /* Asked as each launch begins. One that is not checked gives no event about its blocks, and no finding
      * but what ends it. NULL checks them all. */
     bool (*should_check)(void *listener, const struct ws_task *launch);
+    /* Asked once before each launch begins. True makes the run return WS_RUN_PAUSED. May be NULL. */
+    bool (*should_pause)(void *listener, const struct ws_task *launch);
     void *listener;
 };
 
@@ -65,6 +67,7 @@ enum ws_run_result {
     WS_RUN_WAITING,     /* All that is left polls memory, but might still end by itself. Run it again. */
     WS_RUN_STALLED,     /* Proved: nothing moves until the host writes memory or queues more work. */
     WS_RUN_INTERRUPTED, /* The heartbeat said so. The run can go on. */
+    WS_RUN_PAUSED,      /* Before a launch, as `should_pause` asked. The run can go on. */
     WS_RUN_FAILED,      /* warpsim cannot go on: see the error. */
 };
 

@@ -64,6 +64,8 @@ struct ws_grid {
     bool is_stopped;
     ws_kinds checks;
     bool tracks_undefined, is_lockstep;
+    bool is_steered; /* A policy runs it step by step. */
+    bool is_weak;
 
     uint32_t threads_per_block, warps_per_block;
     uint8_t *constant_bank, *warp_banks;
