@@ -28,7 +28,8 @@ static inline bool ptx_span_equals(struct ptx_span a, struct ptx_span b)
 
 static inline bool ptx_span_is(struct ptx_span span, const char *text)
 {
-    return ptx_span_equals(span, ptx_span_of(text));
+    /* Callers search tables with this, and the first letter settles most tries. */
+    return (span.length == 0 || span.text[0] == text[0]) && ptx_span_equals(span, ptx_span_of(text));
 }
 
 static inline struct ptx_span ptx_span_after(struct ptx_span span, uint32_t count)

@@ -126,8 +126,10 @@ static void test_error_bounds(struct test *t)
                 cases.inputs[i].operands[1] = draw(bound->format, 0x1p-26, 0x1p126, &random);
         }
         memset(cases.results, 0, COUNT * sizeof *cases.results);
-        if (run_probe(t, bound->statement, WS_WIDTH_BEST, cases))
+        struct probe probe = load_probe(t, bound->statement);
+        if (run_probe(t, probe, WS_WIDTH_BEST, cases))
             check_results(t, bound, cases);
+        free_probe(probe);
     }
 }
 

@@ -14,11 +14,13 @@ static void check_examples(struct test *t, const struct example *examples, size_
     for (const struct example *example = examples; example < examples + count; example++) {
         for (size_t i = 0; i < PROBE_OPERANDS; i++)
             cases.inputs->operands[i] = example->operands[i];
+        struct probe probe = load_probe(t, example->statement);
         for (enum ws_width width = WS_WIDTH_PORTABLE; width; width = next_width(width)) {
             *cases.results = (struct probe_result){0};
-            if (run_probe(t, example->statement, width, cases))
+            if (run_probe(t, probe, width, cases))
                 CHECK_EQ_HEX(t, example->name, written_bits(cases.results), example->want);
         }
+        free_probe(probe);
     }
 }
 

@@ -108,7 +108,8 @@ static uint64_t make_lane(const struct kind *kind, unsigned edge, struct ws_rand
 
 static uint64_t make_offset(const struct kind *kind, unsigned edge, struct ws_random *random)
 {
-    uint64_t distance = make_lane(kind, edge, random) >> ws_random_below(random, 4);
+    uint64_t distance = make_lane(kind, edge, random);
+    distance >>= ws_random_below(random, 4);
     return ws_random_below(random, 2) ? distance : -distance;
 }
 

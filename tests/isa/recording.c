@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -19,6 +20,13 @@ static bool read_form(const char *line, struct recorded_form *form)
     return sscanf(line, "%" SCNx32 " %63s %255[^\n]", &form->checksum, form->kinds, form->statement) == 3;
 }
 
+static int by_kinds(const void *first, const void *second)
+{
+    const struct recorded_form *a = first, *b = second;
+    int order = strcmp(a->kinds, b->kinds);
+    return order ? order : strcmp(a->statement, b->statement);
+}
+
 size_t read_recording(struct test *t, struct recorded_form **forms)
 {
     struct ws_text text = {0};
@@ -34,5 +42,6 @@ size_t read_recording(struct test *t, struct recorded_form **forms)
         if (*line && *line != '#' && CHECK(t, line, read_form(line, &(*forms)[count])))
             count++;
     CHECK(t, "the recording has forms", count > 0);
+    qsort(*forms, count, sizeof **forms, by_kinds);
     return count;
 }

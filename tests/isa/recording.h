@@ -9,7 +9,8 @@ struct recorded_form {
     char kinds[64], statement[256];
 };
 
-/* Returns how many forms it put in the test's arena. A missing or damaged recording fails the test. */
+/* Returns how many forms it put in the test's arena. Those with the same kinds are neighbours, and can share
+ * their inputs. A missing or damaged recording fails the test. */
 size_t read_recording(struct test *t, struct recorded_form **forms);
 
 #endif

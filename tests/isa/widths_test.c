@@ -32,15 +32,15 @@ static void make_inputs(struct trial *trial)
         trial->reference.inputs[i] = trial->all.inputs[i * STRIDE];
 }
 
-static bool run_afresh(struct test *t, const char *statement, enum ws_width width, struct cases cases)
+static bool run_afresh(struct test *t, struct probe probe, enum ws_width width, struct cases cases)
 {
     for (size_t i = 0; i < COUNT; i++)
         cases.results[i] = untouched;
-    return run_probe(t, statement, width, cases);
+    return run_probe(t, probe, width, cases);
 }
 
 /* With `masked`, about half the lanes skip the statement. */
-static void compare_widths(struct trial *trial, const char *statement, bool masked)
+static void compare_widths(struct trial *trial, struct probe probe, bool masked)
 {
     struct ws_random random = {1};
     struct cases cases = trial->other;
@@ -49,7 +49,7 @@ static void compare_widths(struct trial *trial, const char *statement, bool mask
         cases.inputs[i].skip = masked && ws_random_below(&random, 2);
     }
     for (enum ws_width width = WS_WIDTH_PORTABLE; width; width = next_width(width)) {
-        if (!run_afresh(trial->t, statement, width, cases))
+        if (!run_afresh(trial->t, probe, width, cases))
             return;
         for (size_t i = 0; i < COUNT; i++) {
             const struct probe_result *want =
@@ -57,31 +57,12 @@ static void compare_widths(struct trial *trial, const char *statement, bool mask
             const uint64_t *operands = cases.inputs[i].operands;
             if (memcmp(&cases.results[i], want, sizeof *want) != 0) {
                 test_fail(trial->t, __FILE__, __LINE__,
-                          "`%s` differs at width %s on %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64, statement,
-                          ws_width_names[width], operands[0], operands[1], operands[2]);
+                          "`%s` differs at width %s on %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64,
+                          probe.statement, ws_width_names[width], operands[0], operands[1], operands[2]);
                 break;
             }
         }
     }
-}
-
-static void for_each_form(struct test *t, void (*check)(struct trial *trial))
-{
-    struct recorded_form *forms;
-    size_t count = read_recording(t, &forms);
-    struct trial trial = {t, forms, new_cases(t, PROBE_CASES), new_cases(t, COUNT), new_cases(t, COUNT)};
-    for (; trial.form < forms + count; trial.form++) {
-        if (trial.form == forms || strcmp(trial.form->kinds, trial.form[-1].kinds) != 0)
-            make_inputs(&trial);
-        if (run_afresh(t, trial.form->statement, WS_WIDTH_PORTABLE, trial.reference))
-            check(&trial);
-    }
-}
-
-static void check_lanes(struct trial *trial)
-{
-    compare_widths(trial, trial->form->statement, false);
-    compare_widths(trial, trial->form->statement, true);
 }
 
 /* Turns `op d32, a32, b32` into `mov.b32 d32, a32; op d32, d32, b32`. */
@@ -95,19 +76,34 @@ static void check_in_place(struct trial *trial)
         char *found = strstr(statement + start, operands[i]);
         if (found) {
             *strchr(found, 'a') = 'd';
-            compare_widths(trial, statement, true);
+            struct probe probe = load_probe(trial->t, statement);
+            compare_widths(trial, probe, true);
+            free_probe(probe);
         }
     }
 }
 
-static void test_all_and_some_lanes(struct test *t)
+static void check_form(struct trial *trial)
 {
-    for_each_form(t, check_lanes);
+    struct probe probe = load_probe(trial->t, trial->form->statement);
+    if (run_afresh(trial->t, probe, WS_WIDTH_PORTABLE, trial->reference)) {
+        compare_widths(trial, probe, false);
+        compare_widths(trial, probe, true);
+        check_in_place(trial);
+    }
+    free_probe(probe);
 }
 
-static void test_destination_is_a_source(struct test *t)
+static void test_lanes_are_independent(struct test *t)
 {
-    for_each_form(t, check_in_place);
+    struct recorded_form *forms;
+    size_t count = read_recording(t, &forms);
+    struct trial trial = {t, forms, new_cases(t, PROBE_CASES), new_cases(t, COUNT), new_cases(t, COUNT)};
+    for (; trial.form < forms + count; trial.form++) {
+        if (trial.form == forms || strcmp(trial.form->kinds, trial.form[-1].kinds) != 0)
+            make_inputs(&trial);
+        check_form(&trial);
+    }
 }
 
-TEST_MAIN(TEST_CASE(test_all_and_some_lanes), TEST_CASE(test_destination_is_a_source))
+TEST_MAIN(TEST_CASE(test_lanes_are_independent))
