@@ -5,6 +5,22 @@
 
 #include "check/race/ledger.h"
 
+struct ws_lane_pattern {
+    uint32_t offsets[WS_WARP_SIZE];
+};
+
+/* Accesses that differ only by even steps in their address and their warp. */
+struct ws_log_run {
+    uint64_t time;
+    uint64_t base;
+    uint32_t block, accessor;
+    ws_lanes lanes;
+    uint32_t pattern; /* Counted from 1, or 0 if the lanes are consecutive. */
+    int32_t step;
+    uint16_t count;
+    uint8_t warp, warp_step;
+};
+
 /* A zeroed struct is an empty log. */
 struct ws_log {
     WS_VEC(struct ws_log_run) runs;
@@ -26,12 +42,90 @@ static inline void ws_log_clear(struct ws_log *log)
 /* Whether the logs hold so much that idle ones should be freed. */
 bool ws_log_budget_is_tight(const struct ws_log_budget *budget);
 
-/* Returns false, having added nothing, if the log is full and may not grow. Its region has `region_size`
- * bytes. */
-bool ws_log_add(struct ws_log *log, struct ws_log_budget *budget, const struct ws_footprint *footprint,
-                uint64_t region_size);
+static inline bool ws_log_has_room(const struct ws_log *log, const struct ws_footprint *footprint)
+{
+    return log->runs.count < log->runs.capacity &&
+           (!footprint->offsets || log->patterns.count < log->patterns.capacity);
+}
+
+/* Makes room for the footprint, unless the log is as large as it may be. An empty log always can. */
+bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct ws_footprint *footprint,
+                 uint64_t region_size);
 
 /* Moves all its accesses into the ledger. */
 void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_roster *roster);
+
+/* The rest adds an access. For most accesses that is all the checker does, so it is inline. */
+
+WS_INLINE bool ws_pattern_equals(const struct ws_lane_pattern *pattern, const uint32_t *offsets,
+                                 uint32_t shift)
+{
+    if (offsets[WS_WARP_SIZE - 1] + shift != pattern->offsets[WS_WARP_SIZE - 1])
+        return false;
+    uint32_t differences = 0;
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+        differences |= (offsets[lane] + shift) ^ pattern->offsets[lane];
+    return !differences;
+}
+
+WS_INLINE void ws_pattern_set(struct ws_lane_pattern *restrict pattern, const uint32_t *restrict offsets,
+                              uint32_t shift)
+{
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+        pattern->offsets[lane] = offsets[lane] + shift;
+}
+
+/* Offsets are kept relative to lane 0 where they fit, so that accesses of one shape share a pattern. */
+WS_INLINE uint32_t ws_log_add_pattern(struct ws_log *log, const uint32_t *offsets, uint64_t region_size,
+                                      uint64_t *base)
+{
+    const int64_t middle = INT64_C(1) << 31;
+    int64_t shift = (int64_t)region_size < middle ? middle - offsets[0] : 0;
+    *base -= shift;
+    if (!log->patterns.count || !ws_pattern_equals(WS_VEC_LAST(&log->patterns), offsets, shift))
+        ws_pattern_set(&log->patterns.items[log->patterns.count++], offsets, shift);
+    return log->patterns.count;
+}
+
+WS_INLINE bool ws_run_extend(struct ws_log_run *run, const struct ws_footprint *footprint, uint64_t base,
+                             uint32_t pattern)
+{
+    if (run->accessor != footprint->accessor->id || run->time != footprint->time ||
+        run->block != footprint->block || run->lanes != footprint->lanes || run->pattern != pattern)
+        return false;
+    int64_t distance = (int64_t)(base - run->base);
+    int warps = (int)footprint->warp - run->warp;
+    if (run->count == 1 && warps >= 0) {
+        run->step = (int32_t)distance;
+        run->warp_step = warps;
+    }
+    if (distance != (int64_t)run->step * run->count || warps != run->warp_step * run->count ||
+        run->count == UINT16_MAX)
+        return false;
+    run->count++;
+    return true;
+}
+
+/* The log has room. Its region has `region_size` bytes. */
+WS_INLINE void ws_log_add(struct ws_log *log, const struct ws_footprint *footprint, uint64_t region_size)
+{
+    uint64_t base = footprint->base;
+    uint32_t pattern =
+        footprint->offsets ? ws_log_add_pattern(log, footprint->offsets, region_size, &base) : 0;
+    if (log->runs.count && ws_run_extend(WS_VEC_LAST(&log->runs), footprint, base, pattern))
+        return;
+    log->runs.items[log->runs.count++] = (struct ws_log_run){
+        .time = footprint->time,
+        .base = base,
+        .block = footprint->block,
+        .accessor = footprint->accessor->id,
+        .lanes = footprint->lanes,
+        .pattern = pattern,
+        .count = 1,
+        .warp = footprint->warp,
+    };
+}
 
 #endif

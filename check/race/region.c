@@ -28,37 +28,36 @@ static void stop_logging(struct ws_race_checker *checker, struct ws_race_region 
     region->skips_log = true;
 }
 
-/* Whether the access surely races with nothing in the generation, itself included. */
-static bool joins_generation(const struct ws_visit *visit)
+void ws_region_make_room(const struct ws_visit *visit)
 {
+    struct ws_race_checker *checker = visit->checker;
     struct ws_race_region *region = visit->region;
-    const struct ws_accessor *accessor = visit->footprint.accessor;
-    if (accessor->plane != WS_WEAK_WRITES)
-        return !(region->generation &
-                 (visit->access->allocation ? accessor->distant_rivals : accessor->rivals));
+    while (!ws_log_grow(&region->log, &checker->log_budget, &visit->footprint, region->size))
+        ws_log_flush(&region->log, &region->ledger, &checker->roster);
+}
 
-    if (region->generation & ~WS_WEAK_WRITE || !ws_footprint_rises(&visit->footprint))
+/* Whether a weak write lies above all before it, in a generation that has nothing else. */
+static bool writes_on(struct ws_race_region *region, const struct ws_footprint *footprint)
+{
+    if (region->generation & ~WS_WEAK_WRITE || !ws_footprint_rises(footprint))
         return false;
-    struct ws_range extent = ws_footprint_extent(&visit->footprint);
+    struct ws_range extent = ws_footprint_extent(footprint);
     if (region->generation && extent.start < region->written_end)
         return false;
     region->written_end = extent.end;
     return true;
 }
 
-void ws_region_access(const struct ws_visit *visit)
+bool ws_region_admit(const struct ws_visit *visit)
 {
-    struct ws_race_checker *checker = visit->checker;
     struct ws_race_region *region = visit->region;
-    if (!region->skips_log && !joins_generation(visit))
-        stop_logging(checker, region);
-    if (region->skips_log) {
-        ws_check_and_stamp(visit);
-        return;
+    if (!region->skips_log) {
+        if (visit->footprint.accessor->plane == WS_WEAK_WRITES && writes_on(region, &visit->footprint))
+            return true;
+        stop_logging(visit->checker, region);
     }
-    region->generation |= visit->footprint.accessor->traits;
-    while (!ws_log_add(&region->log, &checker->log_budget, &visit->footprint, region->size))
-        ws_log_flush(&region->log, &region->ledger, &checker->roster);
+    ws_check_and_stamp(visit);
+    return false;
 }
 
 void ws_frontier_add(ws_frontier *frontier, const struct ws_task *task)

@@ -18,7 +18,24 @@ static inline void ws_region_clear(struct ws_race_region *region, uint64_t floor
     ws_ledger_clear(&region->ledger, floor);
 }
 
-void ws_region_access(const struct ws_visit *visit);
+/* For an access that traits alone cannot clear. Returns whether it may still be logged; if not, it has been
+ * checked and stamped. */
+bool ws_region_admit(const struct ws_visit *visit);
+void ws_region_make_room(const struct ws_visit *visit);
+
+WS_INLINE void ws_region_access(const struct ws_visit *visit)
+{
+    struct ws_race_region *region = visit->region;
+    const struct ws_accessor *accessor = visit->footprint.accessor;
+    ws_traits rivals = visit->access->allocation ? accessor->distant_rivals : accessor->rivals;
+    bool is_clear = !region->skips_log && !(region->generation & rivals) && accessor->plane != WS_WEAK_WRITES;
+    if (!is_clear && !ws_region_admit(visit))
+        return;
+    region->generation |= accessor->traits;
+    if (WS_UNLIKELY(!ws_log_has_room(&region->log, &visit->footprint)))
+        ws_region_make_room(visit);
+    ws_log_add(&region->log, &visit->footprint, region->size);
+}
 
 /* The allocation's region, which from now on has history. */
 struct ws_global_region *ws_global_region(struct ws_race_checker *checker,
