@@ -22,9 +22,8 @@ static void classify_strong(struct ws_accessor *accessor, bool is_bare)
     const struct ws_access_form *form = accessor->form;
     bool reads = form->kind == WS_READ;
     ws_traits conflicting = reads ? WS_ANY_WRITE : WS_ANY_READ | WS_ANY_WRITE;
-    ws_traits compatible = (WS_STRONG_LOAD | WS_STRONG_STORE | WS_STRONG_ATOMIC) * form->element_size;
-    if (form->kind == WS_ATOMIC)
-        compatible |= WS_STRONG_ATOMICS;
+    ws_traits sizes = form->kind == WS_ATOMIC ? ws_bit_mask(WS_SIZE_CLASSES) : form->element_size;
+    ws_traits compatible = (WS_STRONG_LOAD | WS_STRONG_STORE) * sizes | WS_STRONG_ATOMICS;
 
     accessor->plane = reads ? WS_STRONG_READS : WS_STRONG_WRITES;
     accessor->traits = of_kind[form->kind] * form->element_size;

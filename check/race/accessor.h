@@ -98,15 +98,16 @@ static inline bool ws_can_observe(const struct ws_accessor *reader, const struct
            ws_scopes_meet(reader, writer, in_one_block);
 }
 
-/* PTX ISA, "Morally strong operations", for two accesses that overlap. Atomics of different sizes count
- * too: "Limitations on Mixed-size Data-races" keeps them atomic. */
+/* PTX ISA, "Morally strong operations", for two accesses that overlap. An atomic counts whatever its size:
+ * "Limitations on Mixed-size Data-races" keeps it atomic, and libcu++ builds 1- and 2-byte atomics from
+ * 4-byte ones, beside loads and stores of the true size. */
 static inline bool ws_are_morally_strong(const struct ws_accessor *a, const struct ws_accessor *b,
                                          bool in_one_block)
 {
     if (!ws_is_strong(a) || !ws_is_strong(b) || !ws_scopes_meet(a, b, in_one_block))
         return false;
-    return a->form->element_size == b->form->element_size ||
-           (a->form->kind == WS_ATOMIC && b->form->kind == WS_ATOMIC);
+    return a->form->element_size == b->form->element_size || a->form->kind == WS_ATOMIC ||
+           b->form->kind == WS_ATOMIC;
 }
 
 #endif

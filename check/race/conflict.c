@@ -178,7 +178,7 @@ static bool is_known(const struct ws_race_checker *checker, ws_known known, cons
 static uint32_t skip_known(const struct scan *scan, struct ws_stamp_list *list)
 {
     const struct ws_visit *visit = scan->visit;
-    const struct ws_known_prefix *prefix = &list->prefix;
+    const struct ws_known_prefix *prefix = &list->index->prefix;
     ws_bytes bytes = scan->piece->stamp.bytes;
     uint32_t sweeps = visit->checker->knowledge.sweeps, first = 0;
     if (prefix->count && prefix->sweeps == sweeps && !(bytes & ~prefix->bytes) &&
@@ -198,7 +198,7 @@ static uint32_t skip_known(const struct scan *scan, struct ws_stamp_list *list)
             break;
         cleared &= ~stamp->bytes;
     }
-    list->prefix = (struct ws_known_prefix){first, cleared, known, sweeps};
+    list->index->prefix = (struct ws_known_prefix){first, cleared, known, sweeps};
     return first;
 }
 
@@ -212,7 +212,7 @@ static void scan_list(struct scan *scan, struct ws_stamp_list *list)
         return;
     uint32_t first =
         rivals & ~WS_BARE ? ws_list_first(list, scan->piece->stamp.bytes) : first_unsynced(visit, list);
-    if (list->count - first >= LONG_SCAN && accessor->plane != WS_WEAK_WRITES) {
+    if (list->index && list->count - first >= LONG_SCAN && accessor->plane != WS_WEAK_WRITES) {
         uint32_t unknown = skip_known(scan, list);
         first = WS_MAX(first, unknown);
     }

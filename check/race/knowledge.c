@@ -14,13 +14,20 @@ enum {
 /* Holds the keys that differ from `prefix` only in their low `span` bits. */
 struct ws_known_node {
     uint64_t prefix;
-    ws_known next; /* In its bucket, or in the free list. */
-    uint8_t span;  /* LEAF_BITS in a leaf; 0 in a free node. */
+    uint32_t hash;
+    uint8_t span; /* LEAF_BITS in a leaf; 0 in a free node. */
     bool is_marked;
     union {
         uint64_t times[LEAF_KEYS];
         ws_known children[BRANCHES];
+        ws_known next_free;
     };
+};
+
+/* Most searches fail, and the hash lets them do so without reading a node. */
+struct ws_known_bucket {
+    uint32_t hash;
+    ws_known id;
 };
 
 struct ws_known_join {
@@ -50,28 +57,34 @@ static bool same_content(const struct ws_known_node *a, const struct ws_known_no
     return a->prefix == b->prefix && a->span == b->span && memcmp(a->times, b->times, sizeof a->times) == 0;
 }
 
-static ws_known *bucket_of(const struct ws_knowledge *store, const struct ws_known_node *node)
+static uint32_t hash_of(const struct ws_known_node *node)
 {
     uint64_t hash = node->prefix + node->span;
     for (unsigned i = 0; i < LEAF_KEYS; i++)
         hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) + node->times[i];
-    return &store->buckets[ws_hash_mix(0, hash) & (store->bucket_count - 1)];
+    return ws_hash_mix(0, hash);
 }
 
-static void link_node(struct ws_knowledge *store, ws_known *list, ws_known id)
+/* The bucket of the node with this content, or the empty one that it belongs in. */
+static struct ws_known_bucket *bucket_of(const struct ws_knowledge *store,
+                                         const struct ws_known_node *content, uint32_t hash)
 {
-    store->nodes.items[id].next = *list;
-    *list = id;
+    for (size_t slot = hash;; slot++) {
+        struct ws_known_bucket *bucket = &store->buckets[slot & (store->bucket_count - 1)];
+        if (!bucket->id || (bucket->hash == hash && same_content(&store->nodes.items[bucket->id], content)))
+            return bucket;
+    }
 }
 
 static void rebuild_buckets(struct ws_knowledge *store, size_t count)
 {
-    free(store->buckets);
-    store->buckets = ws_calloc(count, sizeof *store->buckets);
+    store->buckets =
+        memset(ws_realloc(store->buckets, count, sizeof *store->buckets), 0, count * sizeof *store->buckets);
     store->bucket_count = count;
     for (ws_known id = 1; id < store->nodes.count; id++) {
-        if (store->nodes.items[id].span)
-            link_node(store, bucket_of(store, &store->nodes.items[id]), id);
+        const struct ws_known_node *node = &store->nodes.items[id];
+        if (node->span)
+            *bucket_of(store, node, node->hash) = (struct ws_known_bucket){node->hash, id};
     }
 }
 
@@ -80,7 +93,7 @@ static ws_known take_node(struct ws_knowledge *store)
     store->live++;
     ws_known id = store->first_free;
     if (id) {
-        store->first_free = store->nodes.items[id].next;
+        store->first_free = store->nodes.items[id].next_free;
         return id;
     }
     if (store->nodes.count == UINT32_MAX)
@@ -99,15 +112,14 @@ static ws_known intern(struct ws_knowledge *store, const struct ws_known_node *c
     if (store->live >= store->bucket_count / 2)
         rebuild_buckets(store, WS_MAX(2 * store->bucket_count, FIRST_BUCKETS));
 
-    ws_known *bucket = bucket_of(store, content);
-    for (ws_known id = *bucket; id; id = store->nodes.items[id].next) {
-        if (same_content(&store->nodes.items[id], content))
-            return id;
+    uint32_t hash = hash_of(content);
+    struct ws_known_bucket *bucket = bucket_of(store, content, hash);
+    if (!bucket->id) {
+        *bucket = (struct ws_known_bucket){hash, take_node(store)};
+        store->nodes.items[bucket->id] = *content;
+        store->nodes.items[bucket->id].hash = hash;
     }
-    ws_known id = take_node(store);
-    store->nodes.items[id] = *content;
-    link_node(store, bucket, id);
-    return id;
+    return bucket->id;
 }
 
 ws_known ws_known_keys(struct ws_knowledge *store, uint64_t first_key, uint32_t keys, uint64_t time)
@@ -208,7 +220,8 @@ void ws_knowledge_sweep(struct ws_knowledge *store)
             store->live++;
         } else {
             node->span = 0;
-            link_node(store, &store->first_free, id);
+            node->next_free = store->first_free;
+            store->first_free = id;
         }
     }
     /* A sweep visits free nodes too, so a store that was once large must not be swept too often. */

@@ -16,7 +16,7 @@ enum { WS_KNOWLEDGE_KEY_BITS = 59 };
 /* A zeroed struct is an empty store. */
 struct ws_knowledge {
     WS_VEC(struct ws_known_node) nodes;
-    ws_known *buckets;
+    struct ws_known_bucket *buckets;
     size_t bucket_count;
     ws_known first_free;
     size_t live, survivors; /* Nodes now, and after the last sweep. */
@@ -55,7 +55,7 @@ static inline void ws_learn(struct ws_knowledge *store, ws_known *known, ws_know
 /* Whether enough nodes have been made since the last sweep to pay for another. */
 static inline bool ws_knowledge_wants_sweep(const struct ws_knowledge *store)
 {
-    enum { FEWEST_WORTH_SWEEPING = 1 << 15 };
+    enum { FEWEST_WORTH_SWEEPING = 1 << 13 };
     return store->live > 2 * store->survivors + FEWEST_WORTH_SWEEPING;
 }
 

@@ -8,8 +8,10 @@ void ws_ledger_free(struct ws_ledger *ledger)
 {
     for (unsigned plane = 0; plane < WS_PLANE_COUNT; plane++)
         ws_pages_unmap(ledger->planes[plane], ledger->sectors * sizeof(struct ws_stamp));
-    WS_VEC_EACH (list, &ledger->lists)
+    WS_VEC_EACH (list, &ledger->lists) {
         free(list->stamps);
+        free(list->index);
+    }
     WS_VEC_FREE(&ledger->lists);
     *ledger = (struct ws_ledger){0};
 }
@@ -28,36 +30,55 @@ static bool touches_word(ws_bytes bytes, unsigned word)
     return bytes & ws_byte_range(word * WORD_BYTES, WORD_BYTES);
 }
 
-uint32_t ws_list_first(const struct ws_stamp_list *list, ws_bytes bytes)
+uint32_t ws_index_first(const struct ws_stamp_list *list, ws_bytes bytes)
 {
     uint32_t first = list->count;
     for (unsigned word = 0; word < WS_SECTOR_WORDS; word++)
-        first = WS_MIN(first, touches_word(bytes, word) ? list->first[word] : UINT32_MAX);
+        first = WS_MIN(first, touches_word(bytes, word) ? list->index->first[word] : UINT32_MAX);
     return first;
 }
 
-static void index_stamp(struct ws_stamp_list *list, uint32_t index)
+/* The stamps from this one on are new, or have changed. */
+static void reindex(struct ws_stamp_list *list, uint32_t from)
 {
-    ws_bytes bytes = list->stamps[index].bytes;
-    for (unsigned word = 0; word < WS_SECTOR_WORDS; word++)
-        list->first[word] = WS_MIN(list->first[word], touches_word(bytes, word) ? index : UINT32_MAX);
+    struct ws_list_index *index = list->index;
+    index->prefix.count = WS_MIN(index->prefix.count, from);
+    for (unsigned word = 0; word < WS_SECTOR_WORDS; word++) {
+        if (index->first[word] < from)
+            continue;
+        uint32_t first = from;
+        while (first < list->count && !touches_word(list->stamps[first].bytes, word))
+            first++;
+        index->first[word] = first < list->count ? first : UINT32_MAX;
+    }
 }
 
 void ws_list_compact(struct ws_stamp_list *list, uint32_t from)
 {
-    for (unsigned word = 0; word < WS_SECTOR_WORDS; word++)
-        list->first[word] = list->first[word] < from ? list->first[word] : UINT32_MAX;
-    list->prefix.count = WS_MIN(list->prefix.count, from);
     uint32_t kept = from;
+    if (!from)
+        list->bytes = 0;
     for (uint32_t i = from; i < list->count; i++) {
-        if (list->stamps[i].bytes) {
-            list->stamps[kept] = list->stamps[i];
-            index_stamp(list, kept++);
-        }
+        list->bytes |= list->stamps[i].bytes;
+        if (list->stamps[i].bytes)
+            list->stamps[kept++] = list->stamps[i];
     }
     list->count = kept;
     if (!kept)
         list->traits = 0;
+    if (list->index)
+        reindex(list, from);
+}
+
+static void note_last_stamp(struct ws_stamp_list *list)
+{
+    list->bytes |= list->stamps[list->count - 1].bytes;
+    if (list->index) {
+        reindex(list, list->count - 1);
+    } else if (list->count == WS_LONG_LIST) {
+        list->index = WS_NEW(struct ws_list_index);
+        reindex(list, 0);
+    }
 }
 
 static void append(struct ws_stamp_list *list, const struct ws_accessor *accessor,
@@ -65,8 +86,8 @@ static void append(struct ws_stamp_list *list, const struct ws_accessor *accesso
 {
     list->block = !list->count || list->block == stamp->by.block ? stamp->by.block : (uint32_t)WS_MANY_BLOCKS;
     list->traits |= accessor->traits;
-    list->stamps[list->count] = *stamp;
-    index_stamp(list, list->count++);
+    list->stamps[list->count++] = *stamp;
+    note_last_stamp(list);
 }
 
 static void set_capacity(struct ws_stamp_list *list, uint32_t capacity)
@@ -84,8 +105,9 @@ static struct ws_stamp_list *make_list(struct ws_ledger *ledger, const struct ws
         set_capacity(WS_VEC_LAST(&ledger->lists), FIRST_CAPACITY);
     }
     struct ws_stamp_list *list = &ledger->lists.items[ledger->lists_in_use];
+    free(list->index);
     *list = (struct ws_stamp_list){.stamps = list->stamps, .capacity = list->capacity};
-    memset(list->first, 0xff, sizeof list->first);
+
     append(list, ws_stamp_accessor(roster, cell), cell);
     *cell = (struct ws_stamp){.time = cell->time, .lanes = ledger->lists_in_use++};
     return list;
@@ -117,8 +139,7 @@ static void add_to_list(struct ws_ledger *ledger, const struct ws_roster *roster
         return;
     if (list->count && differ_only_in_bytes(&list->stamps[list->count - 1], stamp)) {
         list->stamps[list->count - 1].bytes |= stamp->bytes;
-        list->prefix.count = WS_MIN(list->prefix.count, list->count - 1);
-        index_stamp(list, list->count - 1);
+        note_last_stamp(list);
         return;
     }
     if (list->count == list->capacity)

@@ -8,7 +8,7 @@
 #include "check/race/footprint.h"
 #include "check/race/roster.h"
 
-enum { WS_SECTOR_WORDS = 8, WS_MANY_BLOCKS = -1 };
+enum { WS_SECTOR_WORDS = 8, WS_LONG_LIST = 16, WS_MANY_BLOCKS = -1 };
 
 /* The first `count` stamps of a list, as far as they touch `bytes`, are part of `known`. */
 struct ws_known_prefix {
@@ -18,18 +18,24 @@ struct ws_known_prefix {
     uint32_t sweeps; /* Of the knowledge, when this was found. A sweep does not keep `known`. */
 };
 
-struct ws_stamp_list {
-    struct ws_stamp *stamps;
-    uint32_t count, capacity;
+/* What only a long list needs. */
+struct ws_list_index {
     /* For each word of the sector, the first stamp that touches it, or UINT32_MAX. So a variable that every
      * thread has read does not slow down writes to its neighbour. */
     uint32_t first[WS_SECTOR_WORDS];
-    ws_traits traits; /* Of all its stamps, and perhaps more. */
+    struct ws_known_prefix prefix;
+};
+
+struct ws_stamp_list {
+    struct ws_stamp *stamps;
+    struct ws_list_index *index; /* NULL while it is short. */
+    uint32_t count, capacity;
+    ws_bytes bytes;   /* Of all its stamps, and perhaps more. */
+    ws_traits traits; /* Likewise. */
     uint32_t block;   /* Of all its stamps, or WS_MANY_BLOCKS. */
-    /* Sealed weak stamps of this task cover these bytes. */
+    /* Sealed weak reads of this task cover these bytes. */
     uint32_t witness_task;
     ws_bytes witnessed;
-    struct ws_known_prefix prefix;
 };
 
 struct ws_ledger {
@@ -72,8 +78,15 @@ static inline struct ws_stamp_list *ws_cell_list(const struct ws_ledger *ledger,
 
 struct ws_stamps ws_ledger_stamps(const struct ws_ledger *ledger, enum ws_plane plane, uint64_t sector);
 
-/* No stamp before this index touches these bytes. */
-uint32_t ws_list_first(const struct ws_stamp_list *list, ws_bytes bytes);
+uint32_t ws_index_first(const struct ws_stamp_list *list, ws_bytes bytes);
+
+/* No stamp before this one touches these bytes. */
+static inline uint32_t ws_list_first(const struct ws_stamp_list *list, ws_bytes bytes)
+{
+    if (!(list->bytes & bytes))
+        return list->count;
+    return list->index ? ws_index_first(list, bytes) : 0;
+}
 
 /* Removes the stamps from this index on that have no bytes left. */
 void ws_list_compact(struct ws_stamp_list *list, uint32_t from);

@@ -13,7 +13,7 @@ void ws_region_place(struct ws_race_checker *checker, struct ws_race_region *reg
     }
     region->address = address - address % WS_SECTOR_BYTES;
     region->size = size;
-    region->has_releases = false;
+    region->has_releases = region->has_small_releases = false;
 }
 
 void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *region)
@@ -145,7 +145,7 @@ void ws_global_regions_clear(struct ws_race_checker *checker)
         struct ws_global_region *global = checker->regions.items[*number];
         if (!global)
             continue;
-        global->is_touched = global->region.has_releases = false;
+        global->is_touched = global->region.has_releases = global->region.has_small_releases = false;
         global->task = 0;
         global->launches.count = global->transferrers.count = global->transfers.count = 0;
         if (ws_log_budget_is_tight(&checker->log_budget))

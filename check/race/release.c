@@ -6,15 +6,23 @@
 
 #include "check/race/order.h"
 
+enum { WORD_BYTES = 4 };
+
 /* One lane's access to one element. */
 struct step {
     const struct ws_visit *visit;
     struct ws_knowledge *store;
     unsigned lane;
-    uint64_t address;
-    unsigned reaches; /* How many of NEAR and FAR the access has. */
+    uint64_t location; /* See location_of. */
+    unsigned reaches;  /* How many of NEAR and FAR the access has. */
     ws_known warp_past;
 };
+
+/* An element smaller than a word is a location apart from the word that starts at the same address. */
+static uint64_t location_of(uint64_t address, unsigned size)
+{
+    return address * 2 + (size < WORD_BYTES);
+}
 
 static struct ws_thread_order *own_order(const struct step *step)
 {
@@ -26,8 +34,8 @@ static struct ws_far_release *far_release(const struct step *step, bool make)
     struct ws_race_checker *checker = step->visit->checker;
     if (!step->visit->access->allocation)
         return NULL;
-    uint64_t *index = (make ? ws_map_at(&checker->release_by_address, step->address)
-                            : ws_map_find(&checker->release_by_address, step->address));
+    uint64_t *index = (make ? ws_map_at(&checker->release_by_address, step->location)
+                            : ws_map_find(&checker->release_by_address, step->location));
     if (index && !*index) {
         WS_VEC_PUSH(&checker->releases, (struct ws_far_release){0});
         *index = checker->releases.count;
@@ -39,8 +47,8 @@ static struct ws_near_release *near_release(const struct step *step, const struc
                                             bool make)
 {
     struct ws_race_block *block = step->visit->block;
-    uint64_t *index = (make ? ws_map_at(&block->release_by_address, step->address)
-                            : ws_map_find(&block->release_by_address, step->address));
+    uint64_t *index = (make ? ws_map_at(&block->release_by_address, step->location)
+                            : ws_map_find(&block->release_by_address, step->location));
     if (!index)
         return NULL;
     if (!*index) {
@@ -56,7 +64,7 @@ static struct ws_near_release *near_release(const struct step *step, const struc
 static struct ws_pattern *own_pattern(const struct step *step, bool make)
 {
     struct ws_race_block *block = step->visit->block;
-    uint64_t key = (step->address * WS_MAX_WARPS + step->visit->access->warp) * WS_WARP_SIZE + step->lane;
+    uint64_t key = (step->location * WS_MAX_WARPS + step->visit->access->warp) * WS_WARP_SIZE + step->lane;
     uint64_t *index =
         make ? ws_map_at(&block->pattern_by_thread, key) : ws_map_find(&block->pattern_by_thread, key);
     if (index && !*index) {
@@ -158,6 +166,7 @@ static void publish(const struct step *step)
     if (!adds && !is_store)
         return;
     visit->region->has_releases |= adds;
+    visit->region->has_small_releases |= adds && visit->access->form->element_size < WORD_BYTES;
     struct ws_far_release *far = far_release(step, adds);
     if (far && is_store)
         *far = (struct ws_far_release){.began = visit->checker->now};
@@ -169,6 +178,34 @@ static void publish(const struct step *step)
         near->released = ws_known_join(step->store, is_store ? 0 : near->released, released[WS_NEAR]);
         near->time = visit->checker->now;
     }
+}
+
+/* libcu++ builds a small atomic from an atomic on the word around it, so the two see each other's releases.
+ */
+static void observe_overlapping(struct step *step, uint64_t address)
+{
+    const struct ws_access_form *form = step->visit->access->form;
+    if (form->element_size < WORD_BYTES) {
+        step->location = location_of(address - address % WORD_BYTES, WORD_BYTES);
+        observe(step);
+    } else if (form->kind == WS_ATOMIC && step->visit->region->has_small_releases) {
+        for (unsigned byte = 0; byte < WORD_BYTES; byte++) {
+            step->location = location_of(address + byte, 1);
+            observe(step);
+        }
+    }
+}
+
+static void synchronise_element(struct step *step, uint64_t address)
+{
+    const struct ws_accessor *accessor = step->visit->footprint.accessor;
+    if (accessor->observes)
+        observe_overlapping(step, address);
+    step->location = location_of(address, accessor->form->element_size);
+    if (accessor->observes)
+        observe(step);
+    if (accessor->form->kind != WS_READ)
+        publish(step);
 }
 
 void ws_synchronise(const struct ws_visit *visit)
@@ -184,13 +221,9 @@ void ws_synchronise(const struct ws_visit *visit)
     };
     WS_EACH_LANE_IN (lane, access->lanes) {
         step.lane = lane;
-        for (unsigned element = 0; element < form->size; element += form->element_size) {
-            step.address = visit->region->address + ws_lane_offset(&visit->footprint, lane) + element;
-            if (visit->footprint.accessor->observes)
-                observe(&step);
-            if (form->kind != WS_READ)
-                publish(&step);
-        }
+        uint64_t address = visit->region->address + ws_lane_offset(&visit->footprint, lane);
+        for (unsigned element = 0; element < form->size; element += form->element_size)
+            synchronise_element(&step, address + element);
     }
 }
 

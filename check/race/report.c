@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "check/race/diagnosis.h"
+#include "check/race/idiom.h"
 
 enum { HOST_PAGE_BYTES = 4096 };
 
@@ -187,6 +188,8 @@ static void add_finding(struct ws_race_checker *checker, const struct ws_race *r
 
 void ws_report_race(struct ws_race_checker *checker, const struct ws_race *race)
 {
+    if (ws_is_library_idiom(checker, race))
+        return;
     uint64_t key = race_key(checker, race), *rank = ws_map_at(&checker->rank_by_key, key);
     struct ws_finding *finding = ws_findings_find(checker->findings, key);
     if (finding && rank_of(race) <= *rank) {

@@ -82,7 +82,7 @@ struct ws_race_region {
     ws_traits generation;
     uint64_t written_end; /* While the generation is only weak writes, each above the last. */
     bool skips_log;       /* The generation goes to the ledger, and the log is empty. */
-    bool has_releases;
+    bool has_releases, has_small_releases; /* The second: to elements smaller than a word. */
     struct ws_log log;
     struct ws_ledger ledger;
 };
@@ -159,6 +159,7 @@ struct ws_race_checker {
 
     struct ws_findings *findings;
     WS_VEC(uint64_t) place_keys; /* By accessor. 0 until needed. */
+    struct ws_map in_wide_tile;  /* By accessor. */
     struct ws_map rank_by_key;   /* How well each finding's example tells of its race. */
 };
 

@@ -100,7 +100,7 @@ static bool scopes_meet(const struct oracle_access *a, const struct oracle_acces
 static bool are_morally_strong(const struct oracle_access *a, const struct oracle_access *b)
 {
     return scopes_meet(a, b) && (a->form->element_size == b->form->element_size ||
-                                 (a->form->kind == WS_ATOMIC && b->form->kind == WS_ATOMIC));
+                                 a->form->kind == WS_ATOMIC || b->form->kind == WS_ATOMIC);
 }
 
 static bool observes(const struct oracle_access *access)

@@ -136,7 +136,7 @@ static void test_bytes(struct test *t)
          "global", "volatile", "non-atomic"},
         {"strong accesses of two sizes", AS(0, "st.relaxed.gpu.u64 [%data], 1;") AS(64, "ld.relaxed.gpu.$, [%data];"),
          "u32 %v", "u64 %d", "mixed-size"},
-        {"atomics of two sizes", AS(0, "red.add.u64 [%data], 1;") AS(64, "$.u32 [%data], 1;"),
+        {"an atomic of another size", AS(0, "$.u64 [%data], 1;") AS(64, "st.relaxed.gpu.u32 [%data], 1;"),
          "st.relaxed.gpu", "red.add", "mixed-size"},
         {"a strong vector is its elements", AS(0, "st.$.v2.u32 [%data], {1, 2};") AS(64, "ld.relaxed.gpu.u32 %v, [%data+4];"),
          "global", "relaxed.gpu", "non-atomic"},
@@ -203,6 +203,12 @@ static void test_release_sequences(struct test *t)
          AS(64, ACQUIRE_2 READ), "4", "0", "missing-fence"},
         {"an acquire after a relaxed read", AS(0, WRITE RELEASE)
          AS(64, POLL "st.relaxed.gpu.u32 [%flag], 2; ld.acquire.gpu.u32 %a, [%flag+$];" READ), "4", "0", "missing-fence"},
+        {"a word's atomic releases to its bytes", AS(0, WRITE "red.$.gpu.or.b32 [%flag], 65536;")
+         AS(64, UNTIL(1, "ld.acquire.gpu.u8 %f, [%flag+2]") READ), "relaxed", "release", "missing-fence"},
+        {"a word's atomic acquires from its bytes", AS(0, WRITE "st.$.gpu.u16 [%flag+2], 1;")
+         AS(64, UNTIL(65536, "atom.acquire.gpu.or.b32 %f, [%flag], 0") READ), "relaxed", "release", "missing-fence"},
+        {"neighbouring bytes are two flags", AS(0, WRITE "st.release.gpu.u8 [%flag], 1;")
+         AS(64, "ld.acquire.gpu.u8 %a, [%flag+$];" READ), "1", "0", "missing-fence"},
         {"a reduction acquires nothing", AS(0, WRITE RELEASE) AS(64, "$" FENCE READ),
          "red.add.u32 [%flag], 0;", UNTIL(1, "atom.add.u32 %f, [%flag], 0"), "cross-block"},
         {"order is transitive", AS(0, WRITE RELEASE) AS(64, POLL "$ st.release.gpu.u32 [%flag], 2;") AS(128, ACQUIRE_2 READ),
