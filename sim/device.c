@@ -3,6 +3,7 @@
 #include "sim/isa/isa.h"
 #include "sim/program.h"
 #include "sim/state.h"
+#include "sim/weak/weak.h"
 
 enum { DEFAULT_HEAP_BYTES = 8 << 20, DEFAULT_STACK_BYTES = 1024 };
 
@@ -61,6 +62,7 @@ void ws_device_destroy(struct ws_device *device)
     ws_text_free(&device->output.assertions);
     ws_forget_origins(&device->origins);
     ws_stall_watch_free(&device->watch);
+    ws_weak_free(device);
     ws_map_free(&device->heap_histories);
     ws_arena_free(&device->arena);
     free(device->met_lines);

@@ -115,6 +115,16 @@ struct ws_fence {
     bool acquires, releases;
 };
 
+/* Under weak memory, an access goes ahead of an earlier store to the same bytes. A read gets the value from
+ * before that store, and a write lands before it. Sent after the access's own event. */
+struct ws_miss {
+    struct ws_place place, store_place;
+    enum ws_access_kind kind;
+    uint32_t warp;
+    uint32_t sm, store_sm;
+    bool was_buffered; /* The store had not reached L2. Otherwise the line in this SM's L1 was stale. */
+};
+
 /* A barrier of a block opens. `waiting` has, for each warp, the lanes that waited and now go on. */
 struct ws_barrier_opening {
     uint32_t barrier;
@@ -136,6 +146,7 @@ struct ws_observer {
     void *(*on_block_begin)(void *self, const struct ws_block_info *info);
     void (*on_block_end)(void *self, void *block);
     void (*on_access)(void *self, void *block, const struct ws_access *access);
+    void (*on_miss)(void *self, void *block, const struct ws_miss *miss);
     void (*on_fence)(void *self, void *block, const struct ws_fence *fence);
     /* Lanes meet at bar.warp.sync. */
     void (*on_warp_sync)(void *self, void *block, uint32_t warp, ws_lanes lanes);

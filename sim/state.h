@@ -63,6 +63,7 @@ struct ws_device {
     /* Counts all else that kernels do to, or learn from, the world outside their blocks. */
     uint64_t effects;
     struct ws_stall_watch watch;
+    struct ws_weak *weak; /* NULL until a launch has had weak memory. */
     uint64_t warp_instructions, next_heartbeat;
     struct ws_origins origins;
     bool *met_lines; /* For each of the options' `converged_lines`. */

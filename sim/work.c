@@ -3,6 +3,7 @@
 
 #include "sim/sched/plain.h"
 #include "sim/undefined/undefined.h"
+#include "sim/weak/weak.h"
 
 /* Event times are rough figures for an H100, and above all repeatable. */
 enum { TASK_NANOSECONDS = 2000, BYTES_PER_NANOSECOND = 50, WARP_INSTRUCTIONS_PER_SM_CYCLE = 2 };
@@ -27,6 +28,7 @@ void ws_perform_transfer(struct ws_stream *stream)
     uint64_t width = is_copy ? copy->width : fill->width, height = is_copy ? copy->height : fill->height;
 
     WS_NOTIFY(device, on_task_begin, task);
+    ws_weak_flush(device);
     for (uint64_t row = 0; width && row < height; row++) {
         if (is_copy)
             memmove(row_of(&copy->to, row), row_of(&copy->from, row), width);
