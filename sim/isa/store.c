@@ -1,9 +1,10 @@
-/* Stores. Of lanes that store to one address, the last wins. */
+/* Stores. Of lanes that store to one address the lowest wins, as measured on a GPU for words and bytes. */
 #include "sim/isa/locate.h"
 #include "sim/undefined/undefined.h"
 
-#define SCATTER(type, bytes, value)      \
-    WS_EACH_LANE_IN (lane, reach->lanes) \
+#define SCATTER(type, bytes, value)                                                     \
+    for (ws_lanes rest = reach->lanes, lane; rest && (lane = ws_last_lane(rest), true); \
+         rest ^= ws_lane_bit(lane))                                                     \
     *(type *)((bytes) + reach->offsets[lane]) = (value)
 
 WS_INLINE void store_words(const struct ws_reach *reach, const uint32_t *words, uint32_t at, uint32_t size)

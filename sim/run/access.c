@@ -215,11 +215,11 @@ void ws_note_poll(struct ws_warp *warp, const struct ws_op *op, const struct ws_
     *last = digest;
 }
 
-/* Lanes that store to one address would each see the old value, so only the last of them counts. */
+/* Lanes that store to one address would each see the old value, so only the one that wins counts. */
 static bool is_overwritten(const struct ws_reach *reach, unsigned lane)
 {
-    WS_EACH_LANE_IN (later, reach->consecutive ? 0 : reach->lanes & ~ws_bit_mask(lane + 1)) {
-        if (reach->offsets[later] == reach->offsets[lane])
+    WS_EACH_LANE_IN (lower, reach->consecutive ? 0 : reach->lanes & (ws_lane_bit(lane) - 1)) {
+        if (reach->offsets[lower] == reach->offsets[lane])
             return true;
     }
     return false;
