@@ -67,6 +67,8 @@ static struct outcome shuffle(const struct exchange *exchange, unsigned lane, ws
     else if (source != lane && !(members & ws_lane_bit(source)))
         outcome.first.undefined =
             ws_absent_lane_value(meeting->warp, ws_path_place(meeting->paths[lane]), lane, source);
+    else if (meeting->paths[source]->frame != meeting->paths[lane]->frame)
+        outcome.first.undefined.terms = 0;
     return outcome;
 }
 

@@ -1,4 +1,5 @@
 /* Undefined values on their way into and out of memory. */
+#include "sim/undefined/rules.h"
 #include "sim/undefined/undefined.h"
 
 static uint64_t lane_index(const struct ws_reach *reach, unsigned lane)
@@ -65,7 +66,7 @@ struct ws_undefined ws_memory_undefined(struct ws_warp *warp, const struct ws_op
         if (state == WS_NEVER_WRITTEN && !fresh_tag)
             fresh_tag = ws_unwritten_memory_tag(warp, ws_place_of(warp, op), region, index + byte, lane);
         uint32_t tag = state == WS_NEVER_WRITTEN ? fresh_tag : state >> WS_SHADOW_TAG_SHIFT;
-        value = ws_undefined_union(value, (struct ws_undefined){(uint64_t)(uint8_t)state << 8 * byte, tag});
+        value = ws_undefined_union(value, ws_undefined_bits((uint64_t)(uint8_t)state << 8 * byte, tag));
     }
     return value;
 }
@@ -123,28 +124,43 @@ void ws_track_store(struct ws_warp *warp, const struct ws_op *op, const struct w
     }
 }
 
-/* What is undefined about the cell after the update. */
-static struct ws_undefined updated(const struct ws_warp *warp, const struct ws_op *op,
-                                   struct ws_undefined old, unsigned element, unsigned lane)
+/* What is undefined about the cell after an atomic, and about its result. */
+struct update {
+    struct ws_undefined cell, result;
+};
+
+/* An expected value with undefined bits was read from the cell, by a loop that updates one field of the word.
+ * The loop will compare it with the result, so the two are made alike. */
+static struct update swapped(struct ws_undefined old, struct ws_undefined expected, struct ws_undefined new)
+{
+    if (!expected.bits || expected.tag & WS_TAG_COMPUTED)
+        return (struct update){ws_undefined_union(ws_undefined_union(old, expected), new), old};
+    expected.bits |= old.bits;
+    if (new.bits &&new.tag & WS_TAG_COMPUTED)
+        return (struct update){new, expected};
+    old.bits &= new.bits;
+    return (struct update){old, expected};
+}
+
+static struct update updated(const struct ws_warp *warp, const struct ws_op *op, struct ws_undefined old,
+                             unsigned element, unsigned lane)
 {
     const struct ws_memory_op *access = op->detail;
     const struct ptx_insn *insn = ws_insn_at(ws_place_of(warp, op));
     struct ws_undefined operand = ws_operand_undefined(warp->frame, &insn->src[element], lane);
     if (ptx_has(insn, PTX_MOD_EXCH))
-        return operand;
+        return (struct update){operand, old};
     if (ptx_has(insn, PTX_MOD_CAS))
-        operand = ws_undefined_union(
-            operand, ws_operand_undefined(warp->frame, &insn->src[access->elements + element], lane));
+        return swapped(old, operand,
+                       ws_operand_undefined(warp->frame, &insn->src[access->elements + element], lane));
     struct ws_undefined both = ws_undefined_union(old, operand);
-    /* These are how a bit, a byte or a half is updated inside a word whose other parts may be unwritten. */
-    if (ptx_has(insn, PTX_MOD_CAS))
-        return both;
     if (!ptx_has(insn, PTX_MOD_AND) && !ptx_has(insn, PTX_MOD_OR))
-        return ws_computed(both);
+        return (struct update){ws_computed_as(insn->type, both), old};
+    /* This is how some bits are set or cleared in a word whose others may be unwritten. */
     uint64_t value =
         ws_read_lane(ws_register(&warp->exec, access->src[element]), ws_layout_of(insn->type), lane);
     both.bits &= operand.bits | (ptx_has(insn, PTX_MOD_AND) ? value : ~value);
-    return both;
+    return (struct update){both, old};
 }
 
 bool ws_track_atomic(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
@@ -163,9 +179,10 @@ bool ws_track_atomic(struct ws_warp *warp, const struct ws_op *op, const struct 
             struct ws_undefined old =
                 ws_memory_undefined(warp, op, &reach->region, element_index(reach, access, lane, element),
                                     access->form.element_size, lane);
-            store_undefined(warp, op, reach, lane, element, updated(warp, op, old, element, lane));
+            struct update update = updated(warp, op, old, element, lane);
+            store_undefined(warp, op, reach, lane, element, update.cell);
             if (insn->dst_count)
-                ws_operand_set_undefined(warp->frame, &insn->dst[element], lane, old);
+                ws_operand_set_undefined(warp->frame, &insn->dst[element], lane, update.result);
         }
     }
     return warp->frame->taints.list.count;
@@ -186,7 +203,8 @@ void ws_slot_set_undefined(struct ws_frame *frame, const struct ws_call_slot *sl
 {
     struct ws_region region = ws_frame_region(frame);
     if (!slot->in_memory)
-        ws_operand_set_undefined(frame, &slot->operand, lane, undefined);
+        ws_operand_set_undefined(frame, &slot->operand, lane,
+                                 ws_undefined_bits(undefined.bits, undefined.tag));
     else if (region.shadow)
         set_memory_undefined(&region, ws_local_index(slot->at, lane), WS_MIN(slot->size, sizeof(uint64_t)),
                              undefined);

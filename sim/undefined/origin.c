@@ -11,6 +11,7 @@ void ws_forget_origins(struct ws_origins *origins)
 {
     WS_VEC_FREE(&origins->list);
     ws_map_free(&origins->numbers);
+    ws_map_free(&origins->choices);
 }
 
 static uint32_t tag_of(const struct ws_origins *origins, const struct ws_origin *origin)
@@ -25,12 +26,11 @@ static const struct ws_origin *origin_of(const struct ws_origins *origins, uint3
 
 /* `variant` tells apart the origins at one place. */
 static struct ws_origin *visit_origin(struct ws_warp *warp, struct ws_place place, enum ws_origin_kind kind,
-                                      uint32_t variant)
+                                      uint64_t variant)
 {
     const struct ws_task *task = warp->block->grid->task;
     struct ws_origins *origins = &warp->block->grid->device->origins;
-    uint64_t key =
-        ws_hash_mix(ws_hash_mix(kind, (uintptr_t)place.context), (uint64_t)variant << 32 | place.pc);
+    uint64_t key = ws_hash_mix(ws_hash_mix(ws_hash_mix(kind, (uintptr_t)place.context), place.pc), variant);
     uint64_t *number = ws_map_at(&origins->numbers, key);
     if (!*number && origins->list.count < MOST_ORIGINS)
         WS_VEC_PUSH(&origins->list, (struct ws_origin){.kind = kind, .place = place});
@@ -61,7 +61,7 @@ void ws_track_unwritten_registers(struct ws_warp *warp, struct ws_frame *frame)
         origin->lanes |= frame->lanes;
         uint32_t tag = tag_of(&warp->block->grid->device->origins, origin);
         ws_taints_set(&frame->taints, reg, frame->lanes,
-                      (struct ws_undefined){ws_bit_mask(ptx_type_bits(declared->type)), tag});
+                      ws_undefined_bits(ws_bit_mask(ptx_type_bits(declared->type)), tag));
     }
 }
 
@@ -73,7 +73,7 @@ struct ws_undefined ws_absent_lane_value(struct ws_warp *warp, struct ws_place p
     struct ws_origin *origin = visit_origin(warp, place, WS_FROM_ABSENT_LANE, 0);
     origin->lanes |= ws_lane_bit(lane);
     origin->details[lane] = absent;
-    return (struct ws_undefined){UINT32_MAX, tag_of(&warp->block->grid->device->origins, origin)};
+    return ws_undefined_bits(UINT32_MAX, tag_of(&warp->block->grid->device->origins, origin));
 }
 
 uint32_t ws_unwritten_memory_tag(struct ws_warp *warp, struct ws_place place, const struct ws_region *region,
@@ -81,12 +81,15 @@ uint32_t ws_unwritten_memory_tag(struct ws_warp *warp, struct ws_place place, co
 {
     const struct ws_grid *grid = warp->block->grid;
     const struct ws_allocation *allocation = region->allocation;
-    struct ws_origin *origin = visit_origin(warp, place, WS_FROM_MEMORY, 0);
-    origin->space = region->space == PTX_SHARED ? "shared" : region->space == PTX_LOCAL ? "local" : "global";
-    origin->name = region->space == PTX_SHARED ? grid->shared_variables[region->variable].name
-                   : allocation                ? allocation->name
-                                               : NULL;
-    origin->allocated_by = allocation ? allocation->allocated_by : (struct ws_host_call){0};
+    const char *name = region->space == PTX_SHARED ? grid->shared_variables[region->variable].name
+                       : allocation                ? allocation->name
+                                                   : NULL;
+    struct ws_host_call call = allocation ? allocation->allocated_by : (struct ws_host_call){0};
+    uint64_t variable = ws_hash_mix(ws_hash_mix(region->space, (uintptr_t)name), call.return_address);
+    struct ws_origin *origin = visit_origin(warp, place, WS_FROM_MEMORY, variable);
+    origin->space = region->space;
+    origin->name = name;
+    origin->allocated_by = call;
     origin->lanes |= ws_lane_bit(lane);
     origin->details[lane] = region->space == PTX_LOCAL ? UINT64_MAX : offset;
     return tag_of(&grid->device->origins, origin);
@@ -123,11 +126,44 @@ static const char *describe(struct ws_report *report, const struct ws_origin *or
         WS_NOTE(report, "nothing had written byte %" PRIu64 " when (1) read it", origin->details[lane]);
     report->finding.help =
         "write the memory before it is read: neither `cudaMalloc` nor a declaration clears it";
+    const char *space = origin->space == PTX_SHARED  ? "shared"
+                        : origin->space == PTX_LOCAL ? "local"
+                                                     : "global";
     if (origin->name)
-        return ws_arena_printf(report->arena, "a value that (1) reads from uninitialised %s `%s`",
-                               origin->space, origin->name);
-    return ws_arena_printf(report->arena, "a value that (1) reads from uninitialised %s memory",
-                           origin->space);
+        return ws_arena_printf(report->arena, "a value that (1) reads from uninitialised %s `%s`", space,
+                               origin->name);
+    return ws_arena_printf(report->arena, "a value that (1) reads from uninitialised %s memory", space);
+}
+
+static bool is_library_function(const char *name)
+{
+    static const char *const prefixes[] = {"_ZN3cub", "_ZNK3cub", "_ZN6thrust", "_ZNK6thrust"};
+    for (size_t i = 0; i < ARRAY_LEN(prefixes); i++) {
+        if (ws_starts_with(name, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether CUB or Thrust is among the inlined or real calls that lead to the place. */
+static bool is_under_library(struct ws_place place)
+{
+    for (; place.context; place = (struct ws_place){place.context->caller, place.context->call_pc}) {
+        const struct ptx_position *positions = place.context->module->positions;
+        for (uint32_t at = ws_insn_at(place)->position; at != PTX_NO_INDEX; at = positions[at].inlined_at) {
+            if (positions[at].function && is_library_function(positions[at].function))
+                return true;
+        }
+        if (is_library_function(place.context->function->name))
+            return true;
+    }
+    return false;
+}
+
+bool ws_is_library_scratch(const struct ws_warp *warp, struct ws_place place, uint32_t tag)
+{
+    const struct ws_origin *origin = origin_of(&warp->block->grid->device->origins, tag);
+    return origin->space != PTX_GLOBAL && is_under_library(origin->place) && is_under_library(place);
 }
 
 void ws_report_use(struct ws_warp *warp, const struct ws_op *op, unsigned lane, struct ws_undefined undefined,
@@ -150,6 +186,7 @@ void ws_report_use(struct ws_warp *warp, const struct ws_op *op, unsigned lane, 
     struct ws_place place = ws_place_of(warp, op);
     struct ws_report report;
     if (!ws_checks(grid, kind_of(origin)) ||
+        (use == WS_USE_BRANCH && ws_is_library_scratch(warp, place, undefined.tag)) ||
         !ws_report_pair(&report, warp, kind_of(origin), origin->place, place))
         return;
     const char *subject = describe(&report, origin, lane);

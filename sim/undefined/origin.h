@@ -1,5 +1,5 @@
-/* Where undefined values come from. There is one origin for each place, and it describes the latest warp
- * that met an undefined value there. */
+/* Where undefined values come from. There is one origin for each place and variable, and it describes the
+ * latest warp that met an undefined value there. */
 #ifndef WS_SIM_UNDEFINED_ORIGIN_H
 #define WS_SIM_UNDEFINED_ORIGIN_H
 
@@ -15,18 +15,19 @@ struct ws_origin {
     struct ws_dim3 grid_size, block_size;
     uint32_t warp;
 
-    const char *space; /* Of memory: "shared", "global", ... */
-    const char *name;  /* Of the variable or the register, or NULL. */
+    enum ptx_space space; /* Of memory. */
+    const char *name;     /* Of the variable or the register, or NULL. */
     struct ws_host_call allocated_by;
 
     ws_lanes lanes;
-    uint64_t
-        details[WS_WARP_SIZE]; /* The offset of the byte that a lane read, or the lane that was absent. */
+    /* The offset of the byte that a lane read, or the lane that was absent. */
+    uint64_t details[WS_WARP_SIZE];
 };
 
 struct ws_origins {
     WS_VEC(struct ws_origin) list; /* Numbered from 1. */
     struct ws_map numbers;
+    struct ws_map choices; /* By branch: what its sides do. */
 };
 
 void ws_forget_origins(struct ws_origins *origins);

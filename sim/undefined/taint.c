@@ -21,7 +21,7 @@ void ws_taints_set(struct ws_taints *taints, uint32_t reg, ws_lanes lanes, struc
         return;
     }
     if (!taints->numbers)
-        taints->numbers = ws_calloc(taints->register_count, sizeof *taints->numbers);
+        taints->numbers = ws_calloc(ws_choice_register(taints) + 1, sizeof *taints->numbers);
     if (!taints->numbers[reg]) {
         WS_VEC_RESERVE(&taints->list, taints->list.count + 1);
         taints->numbers[reg] = ++taints->list.count;
@@ -30,8 +30,11 @@ void ws_taints_set(struct ws_taints *taints, uint32_t reg, ws_lanes lanes, struc
     }
     struct ws_taint *taint = &taints->list.items[taints->numbers[reg] - 1];
     taint->lanes |= lanes;
-    WS_EACH_LANE_IN (lane, lanes)
+    WS_EACH_LANE_IN (lane, lanes) {
         taint->of[lane] = undefined;
+        if (!undefined.terms)
+            taint->of[lane].terms = ws_hash_mix(UINT64_C(0x9e3779b97f4a7c15), ++taints->terms_made) | 1;
+    }
 }
 
 void ws_taints_clear(struct ws_taints *taints)
@@ -54,7 +57,9 @@ struct ws_undefined ws_operand_undefined(const struct ws_frame *frame, const str
     if (!taint || !(taint->lanes & ws_lane_bit(lane)))
         return (struct ws_undefined){0};
     uint64_t used = operand->type == PTX_NONE ? UINT64_MAX : ws_bit_mask(ptx_type_bits(operand->type));
-    return (struct ws_undefined){taint->of[lane].bits & used, taint->of[lane].tag};
+    struct ws_undefined undefined = taint->of[lane];
+    undefined.bits &= used;
+    return undefined.bits ? undefined : (struct ws_undefined){0};
 }
 
 void ws_operand_set_undefined(struct ws_frame *frame, const struct ptx_operand *operand, unsigned lane,

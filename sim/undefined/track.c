@@ -30,13 +30,24 @@ static void use(struct ws_warp *warp, const struct ws_op *op, const struct ptx_o
     define_operand(warp->frame, operand, lanes);
 }
 
-/* Forgets registers that the running lanes will not read again, which lets the frame go back to full speed.
+static void steer(struct ws_warp *warp, const struct ws_op *op, const struct ptx_operand *condition,
+                  ws_lanes lanes)
+{
+    lanes &= ws_tainted_lanes(warp->frame, condition);
+    bool is_branch = ws_insn_at(ws_place_of(warp, op))->target_count;
+    if (lanes && !(is_branch && ws_begin_choice(warp, op, condition, lanes)))
+        use(warp, op, condition, lanes, WS_USE_BRANCH);
+}
+
+/* Forgets registers that the running lanes will not read again, so that the frame can go back to full speed.
  */
 static void forget_dead_registers(struct ws_warp *warp, uint32_t pc)
 {
     struct ws_frame *frame = warp->frame;
     for (size_t i = frame->taints.list.count; i-- > 0;) {
         uint32_t reg = frame->taints.list.items[i].reg;
+        if (reg == ws_choice_register(&frame->taints))
+            continue;
         const struct ws_register_flow *flow = &frame->code->flows[reg];
         ws_taints_define(&frame->taints, reg,
                          pc < flow->first || pc > flow->last ? warp->exec.writable : ~frame->lanes);
@@ -82,8 +93,9 @@ static void define_results(struct ws_frame *frame, const struct ptx_insn *insn, 
 }
 
 /* An undefined guard chooses between the old value and the new, as `selp` would. */
-static void track_computation(struct ws_warp *warp, const struct ptx_insn *insn, ws_lanes lanes)
+static void track_computation(struct ws_warp *warp, struct ws_place place, ws_lanes lanes)
 {
+    const struct ptx_insn *insn = ws_insn_at(place);
     struct ws_frame *frame = warp->frame;
     ws_lanes unsure = ws_tainted_lanes(frame, &insn->guard) & warp->exec.lanes, tainted = 0;
     for (uint32_t i = 0; i < insn->src_count; i++)
@@ -95,26 +107,28 @@ static void track_computation(struct ws_warp *warp, const struct ptx_insn *insn,
     }
     lanes &= ~unsure;
     if (lanes & tainted)
-        ws_propagate(warp, insn, lanes & tainted);
+        ws_propagate(warp, place, lanes & tainted);
     define_results(frame, insn, lanes & ~tainted);
 }
 
 void ws_track_operation(struct ws_warp *warp, const struct ws_op *op)
 {
+    if (op->run == ws_run_join)
+        ws_end_choices(warp, op->pc);
     if (!begins_instruction(warp->frame->code, op))
         return;
     const struct ptx_insn *insn = ws_insn_at(ws_place_of(warp, op));
     enum role role = role_of(insn);
     ws_lanes lanes = passing_lanes(warp, &insn->guard);
     if (role == COMPUTES) {
-        track_computation(warp, insn, lanes);
+        track_computation(warp, ws_place_of(warp, op), lanes);
         return;
     }
-    use(warp, op, &insn->guard, warp->exec.lanes, WS_USE_BRANCH);
+    steer(warp, op, &insn->guard, warp->exec.lanes);
     bool is_hint = role == WRITES && insn->type == PTX_NONE;
     use(warp, op, &insn->address, is_hint ? 0 : lanes, WS_USE_ADDRESS);
     if (insn->opcode == PTX_OP_BRX)
-        use(warp, op, &insn->src[0], lanes, WS_USE_BRANCH);
+        steer(warp, op, &insn->src[0], lanes);
     if (role == MEETS && ptx_has(insn, PTX_MOD_SYNC))
         use(warp, op, &insn->src[insn->src_count - 1], lanes, WS_USE_SYNCHRONISATION);
     for (uint32_t i = 0; role == WAITS && i < insn->src_count; i++)

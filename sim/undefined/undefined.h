@@ -34,7 +34,14 @@ void ws_operand_set_undefined(struct ws_frame *frame, const struct ptx_operand *
 /* Before each operation of a frame that has an undefined register. */
 void ws_track_operation(struct ws_warp *warp, const struct ws_op *op);
 /* Its part for instructions that compute registers from registers. `lanes` have an undefined source. */
-void ws_propagate(struct ws_warp *warp, const struct ptx_insn *insn, ws_lanes lanes);
+void ws_propagate(struct ws_warp *warp, struct ws_place place, ws_lanes lanes);
+
+/* The condition of the branch at `op` is undefined in these lanes. Returns false if that is a use of it,
+ * because the branch does more than choose values. */
+bool ws_begin_choice(struct ws_warp *warp, const struct ws_op *op, const struct ptx_operand *condition,
+                     ws_lanes lanes);
+/* The running lanes have come to a join. */
+void ws_end_choices(struct ws_warp *warp, uint32_t pc);
 
 /* Memory. Those that return a bool say whether a register became undefined. */
 
@@ -63,6 +70,9 @@ struct ws_undefined ws_absent_lane_value(struct ws_warp *warp, struct ws_place p
 /* The tag for a byte that was never written, at `offset` in the region. */
 uint32_t ws_unwritten_memory_tag(struct ws_warp *warp, struct ws_place place, const struct ws_region *region,
                                  uint64_t offset, unsigned lane);
+/* Whether CUB or Thrust has the value in hand at `place`, and took it from its own working space. They run
+ * the user's operator on the unset items of a partial tile, and then discard the result. */
+bool ws_is_library_scratch(const struct ws_warp *warp, struct ws_place place, uint32_t tag);
 
 /* Findings. */
 
