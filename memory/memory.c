@@ -15,7 +15,7 @@ static const struct range_layout {
     uint64_t gap; /* Also the alignment. */
 } layouts[RANGE_COUNT] = {
     [RANGE_CONSTANT] = {WS_CONST_WINDOW, WS_CONST_WINDOW + WS_WINDOW_SIZE, 1 << 15},
-    [RANGE_HEAP] = {HEAP_START, DEVICE_START, 1 << 12},
+    [RANGE_HEAP] = {HEAP_START, DEVICE_START, WS_HEAP_ALIGNMENT},
     [RANGE_DEVICE] = {DEVICE_START, DEVICE_END, 1 << 21},
     [RANGE_HOST] = {0, UINT64_MAX, 1 << 12}, /* The host chooses these addresses. */
 };
@@ -91,13 +91,19 @@ static uint64_t end_of(const struct ws_allocation *allocation)
     return allocation->address + allocation->size;
 }
 
+/* An empty allocation still takes up its address. */
+static uint64_t end_of_claim(const struct ws_allocation *allocation)
+{
+    return allocation->address + WS_MAX(allocation->size, 1);
+}
+
 /* Forgets the freed records in [start, end). Returns a live one there, or NULL. */
 static const struct ws_allocation *clear_span(struct ws_memory *memory, struct range *range, uint64_t start,
                                               uint64_t end)
 {
     for (size_t at = count_up_to(range, end - 1); at-- > 0;) {
         struct record *record = range->records.items[at];
-        if (end_of(&record->allocation) <= start && record->allocation.address < start)
+        if (end_of_claim(&record->allocation) <= start)
             break;
         if (!record->freed_as)
             return &record->allocation;
@@ -121,7 +127,7 @@ static uint64_t take_address(struct ws_memory *memory, enum range_id id, uint64_
         }
         const struct ws_allocation *live =
             clear_span(memory, range, address - layout->gap, address + size + layout->gap);
-        range->cursor = live ? end_of(live) : address + size;
+        range->cursor = live ? end_of_claim(live) : address + WS_MAX(size, 1);
         if (!live)
             return address;
     }
@@ -205,7 +211,7 @@ struct ws_allocation *ws_memory_allocate(struct ws_memory *memory, const struct 
     if (!place(memory, &allocation, request->host_memory))
         return NULL;
     struct range *range = &memory->ranges[range_of(allocation.address)];
-    if (clear_span(memory, range, allocation.address, allocation.address + WS_MAX(allocation.size, 1))) {
+    if (clear_span(memory, range, allocation.address, end_of_claim(&allocation))) {
         release_store(memory, &allocation);
         return NULL;
     }
@@ -245,7 +251,7 @@ struct ws_allocation *ws_memory_find(const struct ws_memory *memory, uint64_t ad
     struct ws_allocation *allocation = below ? &range->records.items[below - 1]->allocation : NULL;
     if (!allocation || !allocation->bytes)
         return NULL;
-    return address < end_of(allocation) || address == allocation->address ? allocation : NULL;
+    return address < end_of_claim(allocation) ? allocation : NULL;
 }
 
 const struct ws_allocation *ws_memory_nearest(const struct ws_memory *memory, uint64_t address)

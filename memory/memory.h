@@ -19,6 +19,8 @@
 /* Bytes after a store's end that a vector load may read and discard. Registered memory has none. */
 enum { WS_STORE_PADDING = 64 };
 
+enum { WS_HEAP_ALIGNMENT = 1 << 12 };
+
 enum ws_memory_kind {
     WS_MEMORY_DEVICE,     /* cudaMalloc, or a __device__ variable */
     WS_MEMORY_CONSTANT,   /* A __constant__ variable. */

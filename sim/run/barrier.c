@@ -235,12 +235,13 @@ const struct ws_op *ws_run_barrier(struct ws_exec *exec, const struct ws_op *op)
     struct ws_path *path = warp->path;
     path->waiting_op = op;
     uint32_t number = ws_barrier_number(warp, path);
-    uint32_t threads = op->mode & WS_BARRIER_COUNTED ? value_of(warp, path, THREADS) : WS_WARP_SIZE;
+    uint32_t threads = op->mode & WS_BARRIER_COUNTED ? value_of(warp, path, THREADS) : 0;
     if (WS_UNLIKELY(number >= WS_BARRIERS))
         return ws_fault_at(warp, op, ws_first_lane(path->lanes), WS_FAULT_INSTRUCTION,
                            WS_KIND_BARRIER_DIVERGENCE, "there is no barrier %u: a block has barriers 0 to %d",
                            number, WS_BARRIERS - 1);
-    if (WS_UNLIKELY(threads == 0 || threads % WS_WARP_SIZE))
+    /* PTX ISA, "bar, barrier": only `arrive` needs a count that is not zero. */
+    if (WS_UNLIKELY(threads % WS_WARP_SIZE || (op->mode & WS_BARRIER_ARRIVES && !threads)))
         return ws_fault_at(warp, op, ws_first_lane(path->lanes), WS_FAULT_INSTRUCTION,
                            WS_KIND_BARRIER_DIVERGENCE,
                            "barrier %u is given a count of %u threads, which is not a number of whole warps",

@@ -65,6 +65,12 @@ static bool builtin_malloc(struct ws_builtin_call *call)
     return true;
 }
 
+/* For `new` of an over-aligned type. It fails for an alignment beyond the one that every heap address has. */
+static bool builtin_aligned_malloc(struct ws_builtin_call *call)
+{
+    return call->arguments[1] > WS_HEAP_ALIGNMENT || builtin_malloc(call);
+}
+
 static void report_bad_free(const struct ws_builtin_call *call)
 {
     uint64_t address = call->arguments[0];
@@ -137,6 +143,7 @@ static const struct builtin {
 } builtins[] = {
     {"vprintf", 2, ws_builtin_vprintf},
     {"malloc", 1, builtin_malloc},
+    {"__cuda_syscall_aligned_malloc", 2, builtin_aligned_malloc},
     {"free", 1, builtin_free},
     {"__assertfail", 5, builtin_assert},
 };

@@ -57,10 +57,13 @@ static ws_lanes like_minded(const struct ws_meeting *meeting, unsigned lane)
     return lanes;
 }
 
-/* Lanes of its own path count as having come even with another mask, as they do on a GPU. */
+/* Lanes that run together with a like-minded one count as having come even with another mask. */
 static ws_lanes awaited_by(const struct ws_meeting *meeting, unsigned lane)
 {
-    return meeting->members[lane] & ~(like_minded(meeting, lane) | meeting->paths[lane]->lanes);
+    ws_lanes awaited = meeting->members[lane];
+    WS_EACH_LANE_IN (other, like_minded(meeting, lane))
+        awaited &= ~meeting->paths[other]->lanes;
+    return awaited;
 }
 
 static ws_lanes complete_lanes(const struct ws_meeting *meeting)

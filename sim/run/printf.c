@@ -81,9 +81,10 @@ static bool print_text(struct printer *printer, const struct conversion *convers
     struct ws_text text = {0};
     size_t limit = conversion->precision < 0 ? LONGEST_TEXT : (size_t)conversion->precision;
     bool is_readable = !address || ws_builtin_read_text(printer->call, address, limit, &text);
+    if (!address && limit >= strlen("(null)"))
+        ws_text_printf(&text, "(null)");
     if (is_readable)
-        print_value(printer, conversion, "", conversion->width, conversion->precision,
-                    address ? ws_text_chars(&text) : "(null)");
+        print_value(printer, conversion, "", conversion->width, conversion->precision, ws_text_chars(&text));
     ws_text_free(&text);
     return is_readable;
 }

@@ -2,6 +2,8 @@
 #include "sim/run/grid.h"
 #include "sim/run/handlers.h"
 
+enum { SHARED_ALLOCATION_UNIT = 128 };
+
 static uint32_t axis_of(struct ws_dim3 size, unsigned axis)
 {
     return axis == 0 ? size.x : axis == 1 ? size.y : size.z;
@@ -24,8 +26,7 @@ static uint64_t launch_value(const struct ws_grid *grid, enum ptx_special specia
         return axis_of(launch->grid, special - PTX_SR_NCLUSTERID_X);
 
     uint64_t workspace = grid->workspace ? grid->workspace->address : 0;
-    uint32_t shared =
-        ws_align_up(grid->kernel->needs.static_shared_bytes + launch->dynamic_shared_bytes, 128);
+    uint32_t shared = grid->kernel->needs.static_shared_bytes + launch->dynamic_shared_bytes;
     const uint64_t values[PTX_SPECIAL_COUNT] = {
         [PTX_SR_CLUSTER_NCTAID_X] = 1,
         [PTX_SR_CLUSTER_NCTAID_Y] = 1,
@@ -33,7 +34,7 @@ static uint64_t launch_value(const struct ws_grid *grid, enum ptx_special specia
         [PTX_SR_CLUSTER_NCTARANK] = 1,
         [PTX_SR_NWARPID] = gpu->threads_per_sm / WS_WARP_SIZE,
         [PTX_SR_NSMID] = gpu->sm_count,
-        [PTX_SR_TOTAL_SMEM_SIZE] = shared,
+        [PTX_SR_TOTAL_SMEM_SIZE] = ws_align_up(shared, SHARED_ALLOCATION_UNIT),
         [PTX_SR_AGGR_SMEM_SIZE] = shared + gpu->reserved_shared_per_block,
         [PTX_SR_DYNAMIC_SMEM_SIZE] = launch->dynamic_shared_bytes,
         [PTX_SR_RESERVED_SMEM_OFFSET_BEGIN] = WS_RESERVED_SHARED_BEGIN,
