@@ -11,19 +11,6 @@ struct ws_range ws_scattered_extent(const struct ws_footprint *footprint)
     return (struct ws_range){footprint->base + lowest, footprint->base + highest + footprint->accessor->size};
 }
 
-bool ws_footprint_rises(const struct ws_footprint *footprint)
-{
-    if (!footprint->offsets)
-        return true;
-    int64_t previous = -1;
-    WS_EACH_LANE_IN (lane, footprint->lanes) {
-        if (footprint->offsets[lane] <= previous)
-            return false;
-        previous = footprint->offsets[lane];
-    }
-    return true;
-}
-
 static bool has_no_gap(ws_lanes lanes)
 {
     lanes >>= ws_first_lane(lanes);

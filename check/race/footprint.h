@@ -50,9 +50,6 @@ static inline struct ws_range ws_footprint_extent(const struct ws_footprint *foo
                              ws_lane_offset(footprint, ws_last_lane(footprint->lanes) + 1)};
 }
 
-/* Whether each lane lies above the lane before it, so that no two overlap. */
-bool ws_footprint_rises(const struct ws_footprint *footprint);
-
 /* Returns how many pieces it made, in the order of their lanes. Lanes that write the same bytes get a piece
  * each, unless both writes are strong and neither observes the other. */
 unsigned ws_footprint_split(const struct ws_footprint *footprint, struct ws_piece pieces[WS_WARP_SIZE]);

@@ -40,31 +40,45 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
     return true;
 }
 
-static void flush_run(const struct ws_log *log, const struct ws_log_run *run, struct ws_ledger *ledger,
-                      const struct ws_roster *roster)
+static struct ws_footprint footprint_at(const struct ws_log *log, const struct ws_roster *roster,
+                                        const struct ws_log_run *run, int64_t step)
 {
-    struct ws_footprint footprint = {
+    return (struct ws_footprint){
         .accessor = roster->accessors.all.items[run->accessor],
         .time = run->time,
         .block = run->block,
-        .warp = run->warp,
+        .warp = run->warp + step * run->warp_step,
         .lanes = run->lanes,
-        .base = run->base,
+        .base = run->base + step * run->step,
         .offsets = run->pattern ? log->patterns.items[run->pattern - 1].offsets : NULL,
     };
-    for (unsigned step = 0; step < run->count; step++) {
-        struct ws_piece pieces[WS_WARP_SIZE];
-        unsigned count = ws_footprint_split(&footprint, pieces);
-        for (unsigned i = 0; i < count; i++)
-            ws_ledger_add(ledger, roster, footprint.accessor, &pieces[i]);
-        footprint.base += run->step;
-        footprint.warp += run->warp_step;
-    }
 }
 
 void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_roster *roster)
 {
-    WS_VEC_EACH (run, &log->runs)
-        flush_run(log, run, ledger, roster);
+    WS_VEC_EACH (run, &log->runs) {
+        for (unsigned step = 0; step < run->count; step++) {
+            struct ws_footprint footprint = footprint_at(log, roster, run, step);
+            struct ws_piece pieces[WS_WARP_SIZE];
+            unsigned count = ws_footprint_split(&footprint, pieces);
+            for (unsigned i = 0; i < count; i++)
+                ws_ledger_add(ledger, roster, footprint.accessor, &pieces[i]);
+        }
+    }
+    size_t generation_start = log->generation_start == log->runs.count ? 0 : SIZE_MAX;
     ws_log_clear(log);
+    log->generation_start = generation_start;
+}
+
+bool ws_log_find_stripes(const struct ws_log *log, const struct ws_roster *roster, struct ws_stripes *stripes)
+{
+    *stripes = (struct ws_stripes){0};
+    for (size_t i = log->generation_start; i < log->runs.count; i++) {
+        for (unsigned step = 0; step < log->runs.items[i].count; step++) {
+            struct ws_footprint footprint = footprint_at(log, roster, &log->runs.items[i], step);
+            if (!ws_stripes_add(stripes, &footprint))
+                return false;
+        }
+    }
+    return log->generation_start != SIZE_MAX;
 }

@@ -4,6 +4,7 @@
 #define WS_CHECK_RACE_LOG_H
 
 #include "check/race/ledger.h"
+#include "check/race/stripe.h"
 
 struct ws_lane_pattern {
     uint32_t offsets[WS_WARP_SIZE];
@@ -25,6 +26,7 @@ struct ws_log_run {
 struct ws_log {
     WS_VEC(struct ws_log_run) runs;
     WS_VEC(struct ws_lane_pattern) patterns;
+    size_t generation_start; /* The first run of its region's generation, or SIZE_MAX if that was flushed. */
 };
 
 /* The room that all of a checker's logs hold. */
@@ -36,7 +38,7 @@ void ws_log_free(struct ws_log *log, struct ws_log_budget *budget);
 
 static inline void ws_log_clear(struct ws_log *log)
 {
-    log->runs.count = log->patterns.count = 0;
+    log->runs.count = log->patterns.count = log->generation_start = 0;
 }
 
 /* Whether the logs hold so much that idle ones should be freed. */
@@ -54,6 +56,10 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
 
 /* Moves all its accesses into the ledger. */
 void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_roster *roster);
+
+/* Whether the log holds the whole generation, and that forms stripes. */
+bool ws_log_find_stripes(const struct ws_log *log, const struct ws_roster *roster,
+                         struct ws_stripes *stripes);
 
 /* The rest adds an access. For most accesses that is all the checker does, so it is inline. */
 

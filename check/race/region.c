@@ -25,7 +25,7 @@ void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *regi
 static void stop_logging(struct ws_race_checker *checker, struct ws_race_region *region)
 {
     ws_log_flush(&region->log, &region->ledger, &checker->roster);
-    region->skips_log = true;
+    region->proof = WS_BY_LEDGER;
 }
 
 void ws_region_make_room(const struct ws_visit *visit)
@@ -36,26 +36,16 @@ void ws_region_make_room(const struct ws_visit *visit)
         ws_log_flush(&region->log, &region->ledger, &checker->roster);
 }
 
-/* Whether a weak write lies above all before it, in a generation that has nothing else. */
-static bool writes_on(struct ws_race_region *region, const struct ws_footprint *footprint)
-{
-    if (region->generation & ~WS_WEAK_WRITE || !ws_footprint_rises(footprint))
-        return false;
-    struct ws_range extent = ws_footprint_extent(footprint);
-    if (region->generation && extent.start < region->written_end)
-        return false;
-    region->written_end = extent.end;
-    return true;
-}
-
 bool ws_region_admit(const struct ws_visit *visit)
 {
     struct ws_race_region *region = visit->region;
-    if (!region->skips_log) {
-        if (visit->footprint.accessor->plane == WS_WEAK_WRITES && writes_on(region, &visit->footprint))
-            return true;
+    if (region->proof == WS_BY_TRAITS &&
+        ws_log_find_stripes(&region->log, &visit->checker->roster, &region->stripes))
+        region->proof = WS_BY_STRIPES;
+    if (region->proof == WS_BY_STRIPES && ws_stripes_add(&region->stripes, &visit->footprint))
+        return true;
+    if (region->proof != WS_BY_LEDGER)
         stop_logging(visit->checker, region);
-    }
     ws_check_and_stamp(visit);
     return false;
 }
@@ -102,7 +92,8 @@ struct ws_global_region *ws_global_region(struct ws_race_checker *checker,
 static void begin_generation(struct ws_global_region *global)
 {
     global->region.generation = 0;
-    global->region.skips_log = false;
+    global->region.proof = WS_BY_TRAITS;
+    global->region.log.generation_start = global->region.log.runs.count;
     global->before.count = 0;
     WS_VEC_EACH (entry, &global->launches)
         WS_VEC_PUSH(&global->before, *entry);

@@ -72,16 +72,21 @@ struct ws_race_transfer {
     uint64_t start, width, height, pitch;
 };
 
-/* The history of a shared variable or an allocation.
- *
- * A generation is the accesses since a point that orders all before it against all after it. While the
- * generation's traits show that no two of them race, they are only logged. */
+/* How a region knows that no two accesses of its generation race. It only ever moves down this list. */
+enum ws_proof {
+    WS_BY_TRAITS,  /* Such as that all are reads. They are only logged. */
+    WS_BY_STRIPES, /* Likewise. */
+    WS_BY_LEDGER,  /* Each is checked and stamped, and the log is empty. */
+};
+
+/* The history of a shared variable or an allocation. A generation is its accesses since a point that orders
+ * all before it against all after it. */
 struct ws_race_region {
     /* Offsets count from the start of the sector that holds the first byte, so no element straddles two. */
     uint64_t address, size;
+    enum ws_proof proof;
     ws_traits generation;
-    uint64_t written_end; /* While the generation is only weak writes, each above the last. */
-    bool skips_log;       /* The generation goes to the ledger, and the log is empty. */
+    struct ws_stripes stripes;
     bool has_releases, has_small_releases; /* The second: to elements smaller than a word. */
     struct ws_log log;
     struct ws_ledger ledger;
