@@ -5,6 +5,8 @@ enum {
     /* A log may always have this much, and never more than that for each byte of its region. */
     ASSURED_BYTES = 16 << 10,
     BYTES_PER_REGION_BYTE = 256,
+    /* Beyond this, comparing an access with each run costs more than stamping it. */
+    SHORT_GENERATION = 16,
 
 };
 
@@ -68,6 +70,37 @@ void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_
     size_t generation_start = log->generation_start == log->runs.count ? 0 : SIZE_MAX;
     ws_log_clear(log);
     log->generation_start = generation_start;
+}
+
+/* For a run and a footprint whose lanes are consecutive. */
+static bool meets(const struct ws_log_run *run, const struct ws_accessor *accessor,
+                  const struct ws_footprint *footprint, struct ws_range extent)
+{
+    int64_t travel = (int64_t)run->step * (run->count - 1);
+    struct ws_range touched = {
+        run->base + (ws_first_lane(run->lanes) << accessor->size_log2) + WS_MIN(travel, 0),
+        run->base + ((ws_last_lane(run->lanes) + 1) << accessor->size_log2) + WS_MAX(travel, 0),
+    };
+    bool is_own = run->count == 1 && run->block == footprint->block && run->warp == footprint->warp &&
+                  run->base == footprint->base && accessor->size == footprint->accessor->size;
+    return !is_own && ws_ranges_overlap(touched, extent);
+}
+
+bool ws_log_is_clear_of(const struct ws_log *log, const struct ws_roster *roster,
+                        const struct ws_footprint *footprint)
+{
+    if (footprint->offsets || log->generation_start == SIZE_MAX ||
+        log->runs.count - log->generation_start > SHORT_GENERATION)
+        return false;
+    struct ws_range extent = ws_footprint_extent(footprint);
+    for (size_t i = log->generation_start; i < log->runs.count; i++) {
+        const struct ws_log_run *run = &log->runs.items[i];
+        const struct ws_accessor *accessor = roster->accessors.all.items[run->accessor];
+        if (accessor->traits & footprint->accessor->distant_rivals &&
+            (run->pattern || meets(run, accessor, footprint, extent)))
+            return false;
+    }
+    return true;
 }
 
 bool ws_log_find_stripes(const struct ws_log *log, const struct ws_roster *roster, struct ws_stripes *stripes)

@@ -57,6 +57,11 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
 /* Moves all its accesses into the ledger. */
 void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_roster *roster);
 
+/* Whether the generation is short, and no other thread in it has a conflicting access to the footprint's
+ * bytes. It may say no when that is so. */
+bool ws_log_is_clear_of(const struct ws_log *log, const struct ws_roster *roster,
+                        const struct ws_footprint *footprint);
+
 /* Whether the log holds the whole generation, and that forms stripes. */
 bool ws_log_find_stripes(const struct ws_log *log, const struct ws_roster *roster,
                          struct ws_stripes *stripes);

@@ -39,8 +39,10 @@ void ws_region_make_room(const struct ws_visit *visit)
 bool ws_region_admit(const struct ws_visit *visit)
 {
     struct ws_race_region *region = visit->region;
-    if (region->proof == WS_BY_TRAITS &&
-        ws_log_find_stripes(&region->log, &visit->checker->roster, &region->stripes))
+    const struct ws_roster *roster = &visit->checker->roster;
+    if (region->proof == WS_BY_LOG && ws_log_is_clear_of(&region->log, roster, &visit->footprint))
+        return true;
+    if (region->proof == WS_BY_LOG && ws_log_find_stripes(&region->log, roster, &region->stripes))
         region->proof = WS_BY_STRIPES;
     if (region->proof == WS_BY_STRIPES && ws_stripes_add(&region->stripes, &visit->footprint))
         return true;
@@ -92,7 +94,7 @@ struct ws_global_region *ws_global_region(struct ws_race_checker *checker,
 static void begin_generation(struct ws_global_region *global)
 {
     global->region.generation = 0;
-    global->region.proof = WS_BY_TRAITS;
+    global->region.proof = WS_BY_LOG;
     global->region.log.generation_start = global->region.log.runs.count;
     global->before.count = 0;
     WS_VEC_EACH (entry, &global->launches)

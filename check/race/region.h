@@ -13,7 +13,7 @@ void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *regi
 static inline void ws_region_clear(struct ws_race_region *region, uint64_t floor)
 {
     region->generation = 0;
-    region->proof = WS_BY_TRAITS;
+    region->proof = WS_BY_LOG;
     ws_log_clear(&region->log);
     ws_ledger_clear(&region->ledger, floor);
 }
@@ -29,7 +29,7 @@ WS_INLINE void ws_region_access(const struct ws_visit *visit)
     const struct ws_accessor *accessor = visit->footprint.accessor;
     ws_traits rivals = visit->access->allocation ? accessor->distant_rivals : accessor->rivals;
     bool is_clear =
-        region->proof == WS_BY_TRAITS && !(region->generation & rivals) && accessor->plane != WS_WEAK_WRITES;
+        region->proof == WS_BY_LOG && !(region->generation & rivals) && accessor->plane != WS_WEAK_WRITES;
     if (!is_clear && !ws_region_admit(visit))
         return;
     region->generation |= accessor->traits;

@@ -74,8 +74,8 @@ struct ws_race_transfer {
 
 /* How a region knows that no two accesses of its generation race. It only ever moves down this list. */
 enum ws_proof {
-    WS_BY_TRAITS,  /* Such as that all are reads. They are only logged. */
-    WS_BY_STRIPES, /* Likewise. */
+    WS_BY_LOG,     /* Their traits show it, or they are few enough to compare. They are only logged. */
+    WS_BY_STRIPES, /* They are only logged. */
     WS_BY_LEDGER,  /* Each is checked and stamped, and the log is empty. */
 };
 
