@@ -142,7 +142,7 @@ static uint64_t mapped_size(const struct ws_allocation *allocation)
 /* Gives the allocation its address and its store. */
 static bool place(struct ws_memory *memory, struct ws_allocation *allocation, void *host_memory)
 {
-    if (allocation->kind != WS_MEMORY_REGISTERED) {
+    if (allocation->kind != WS_MEMORY_REGISTERED && !allocation->address) {
         enum range_id id = allocation->kind == WS_MEMORY_CONSTANT ? RANGE_CONSTANT
                            : allocation->kind == WS_MEMORY_HEAP   ? RANGE_HEAP
                                                                   : RANGE_DEVICE;
@@ -199,6 +199,7 @@ static struct ws_allocation *keep(struct ws_memory *memory, struct range *range,
 struct ws_allocation *ws_memory_allocate(struct ws_memory *memory, const struct ws_memory_request *request)
 {
     struct ws_allocation allocation = {
+        .address = request->address,
         .size = request->size,
         .kind = request->kind,
         .number = memory->allocations,
@@ -286,6 +287,23 @@ struct ws_allocation *ws_memory_next(const struct ws_memory *memory, uint64_t ad
             lowest = &range->records.items[at]->allocation;
     }
     return lowest;
+}
+
+_Static_assert(sizeof(struct ws_memory_cursor) == RANGE_COUNT * sizeof(uint64_t),
+               "one address for each range");
+
+struct ws_memory_cursor ws_memory_tell(const struct ws_memory *memory)
+{
+    struct ws_memory_cursor cursor;
+    for (enum range_id id = 0; id < RANGE_COUNT; id++)
+        cursor.addresses[id] = memory->ranges[id].cursor;
+    return cursor;
+}
+
+void ws_memory_seek(struct ws_memory *memory, struct ws_memory_cursor cursor)
+{
+    for (enum range_id id = 0; id < RANGE_COUNT; id++)
+        memory->ranges[id].cursor = cursor.addresses[id];
 }
 
 uint64_t ws_memory_used(const struct ws_memory *memory)

@@ -47,6 +47,7 @@ struct ws_memory_request {
     uint64_t size;
     const char *name;
     struct ws_host_call call;
+    uint64_t address;  /* If not 0, that of a freed allocation of this kind and size, to bring it back. */
     void *host_memory; /* For WS_MEMORY_REGISTERED. */
 };
 
@@ -72,6 +73,14 @@ struct ws_allocation *ws_memory_next(const struct ws_memory *memory, uint64_t ad
 
 /* Whether the address is in a range that only warpsim hands out. */
 bool ws_is_device_address(uint64_t address);
+
+/* How far the handing out of addresses has got. */
+struct ws_memory_cursor {
+    uint64_t addresses[4];
+};
+
+struct ws_memory_cursor ws_memory_tell(const struct ws_memory *memory);
+void ws_memory_seek(struct ws_memory *memory, struct ws_memory_cursor cursor);
 
 /* Bytes of the capacity that are taken. */
 uint64_t ws_memory_used(const struct ws_memory *memory);

@@ -2,7 +2,7 @@
 
 #include "sim/isa/isa.h"
 #include "sim/program.h"
-#include "sim/state.h"
+#include "sim/sched/scheduler.h"
 #include "sim/weak/weak.h"
 
 enum { DEFAULT_HEAP_BYTES = 8 << 20, DEFAULT_STACK_BYTES = 1024 };
@@ -51,6 +51,7 @@ void ws_device_destroy(struct ws_device *device)
 {
     ws_device_drop_work(device);
     WS_NOTIFY(device, on_detach);
+    ws_scheduler_destroy(device->scheduler);
     WS_VEC_EACH (stream, &device->streams)
         ws_stream_free(*stream);
     ws_memory_destroy(device->memory);

@@ -20,6 +20,8 @@ struct ws_work {
     void *owned;          /* A launch's parameters, or the copy of a pageable source. */
     struct ws_mark *mark; /* Of WS_TASK_MARK. */
     struct ws_grid *grid; /* Of a launch that has begun. */
+    bool has_paused;      /* The listener has been asked. */
+    bool is_scheduled, is_delayed;
 };
 
 struct ws_stream {
@@ -68,6 +70,10 @@ struct ws_device {
     struct ws_origins origins;
     bool *met_lines; /* For each of the options' `converged_lines`. */
 
+    struct ws_scheduler *scheduler; /* NULL if it was given no schedule. */
+    uint32_t fingerprint;
+    struct ws_stream *paused; /* Whose first task made the last run pause. */
+
     enum ws_fault fault;
     struct ws_error error; /* Set when a kernel reaches something that cannot be simulated. */
     struct ws_device_output output;
@@ -92,6 +98,15 @@ static inline struct ws_heap_history *ws_heap_history(const struct ws_device *de
     return history ? (struct ws_heap_history *)(uintptr_t)*history : NULL;
 }
 
+static inline struct ws_heap_history *ws_begin_heap_history(struct ws_device *device,
+                                                            const struct ws_allocation *allocation)
+{
+    uint64_t *history = ws_map_at(&device->heap_histories, (uintptr_t)allocation);
+    if (!*history)
+        *history = (uintptr_t)WS_ARENA_NEW(&device->arena, struct ws_heap_history, 1);
+    return ws_heap_history(device, allocation);
+}
+
 /* A value from an absent lane is followed like any other undefined value. */
 static inline bool ws_tracks_undefined(const struct ws_device *device)
 {
@@ -108,6 +123,9 @@ void ws_stream_free(struct ws_stream *stream);
 
 /* Performs and retires the stream's first task, a copy or a fill. */
 void ws_perform_transfer(struct ws_stream *stream);
+
+/* Runs the stream's first task, a launch, with no other work, and leaves it in the queue. */
+enum ws_run_result ws_try_launch(struct ws_stream *stream, struct ws_error *error);
 
 /* Ends the launches that have begun, and retires every task. */
 void ws_device_drop_work(struct ws_device *device);

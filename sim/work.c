@@ -2,6 +2,7 @@
 #include <fenv.h>
 
 #include "sim/sched/plain.h"
+#include "sim/sched/scheduler.h"
 #include "sim/undefined/undefined.h"
 #include "sim/weak/weak.h"
 
@@ -42,15 +43,20 @@ void ws_perform_transfer(struct ws_stream *stream)
     ws_stream_retire(stream);
 }
 
-static void end_launch(struct ws_stream *stream)
+static void end_grid(struct ws_device *device, struct ws_work *work)
 {
-    struct ws_device *device = stream->device;
-    struct ws_work *work = stream->first;
     const struct ws_gpu *gpu = device->options.gpu;
     ws_grid_end(work->grid);
-    uint64_t cycles = work->task.warp_instructions / (gpu->sm_count * WARP_INSTRUCTIONS_PER_SM_CYCLE);
+    work->grid = NULL;
+    uint64_t cycles =
+        work->task.warp_instructions / ((uint64_t)gpu->sm_count * WARP_INSTRUCTIONS_PER_SM_CYCLE);
     device->nanoseconds += TASK_NANOSECONDS + cycles * 1000000 / gpu->clock_khz;
     WS_NOTIFY(device, on_task_end, &work->task);
+}
+
+static void end_launch(struct ws_stream *stream)
+{
+    end_grid(stream->device, stream->first);
     ws_stream_retire(stream);
 }
 
@@ -66,37 +72,112 @@ void ws_device_drop_work(struct ws_device *device)
     }
 }
 
-/* Gives the stream's first task a turn. */
-static enum ws_turn take_turn(struct ws_stream *stream)
+static bool is_finished(const struct ws_grid *grid)
+{
+    return grid->blocks_done == grid->block_count;
+}
+
+static bool can_start(const struct ws_stream *stream)
+{
+    return stream->first && !stream->first->grid &&
+           ws_clock_is_reached(stream->device, &stream->first->task.after);
+}
+
+static bool pauses_before(struct ws_stream *stream)
+{
+    const struct ws_device_options *options = &stream->device->options;
+    struct ws_work *work = stream->first;
+    if (work->has_paused || !options->should_pause)
+        return false;
+    work->has_paused = true;
+    work->task.kernel_name = ws_kernel_of(work->task.launch.program, work->task.launch.kernel)->name;
+    if (options->should_pause(options->listener, &work->task))
+        stream->device->paused = stream;
+    return stream->device->paused;
+}
+
+/* Anything but a launch is also done with. */
+static enum ws_turn start_task(struct ws_stream *stream)
 {
     struct ws_work *work = stream->first;
-    if (work->task.kind == WS_TASK_MARK) {
+    if (work->task.kind == WS_TASK_MARK)
         ws_stream_retire(stream);
-    } else if (work->task.kind != WS_TASK_LAUNCH) {
+    else if (work->task.kind != WS_TASK_LAUNCH)
         ws_perform_transfer(stream);
-    } else {
-        if (!work->grid)
-            work->grid = ws_grid_begin(stream->device, &work->task);
-        enum ws_turn turn = ws_plain_round(work->grid);
-        if (turn != WS_TURN_FINISHED)
-            return turn;
-        end_launch(stream);
-    }
+    else if (pauses_before(stream) || (work->grid = ws_grid_begin(stream->device, &work->task))->is_stopped)
+        return WS_TURN_STOPPED;
     return WS_TURN_ADVANCED;
 }
 
-/* The outcome that matters most among the turns of all streams. */
-static enum ws_turn run_round(struct ws_device *device)
+static enum ws_turn run_grid(struct ws_grid *grid)
+{
+    return grid->is_steered ? ws_steer(grid->device->scheduler) : ws_plain_round(grid);
+}
+
+static enum ws_turn take_turn(struct ws_stream *stream)
+{
+    enum ws_turn started = can_start(stream) ? start_task(stream) : WS_TURN_FINISHED;
+    if (started == WS_TURN_STOPPED || !stream->first || !stream->first->grid)
+        return started;
+    enum ws_turn turn = run_grid(stream->first->grid);
+    if (turn == WS_TURN_STOPPED || !is_finished(stream->first->grid))
+        return WS_MAX(started, turn);
+    end_launch(stream);
+    return WS_TURN_ADVANCED;
+}
+
+/* Each stream has a turn. */
+static enum ws_turn run_plain_round(struct ws_device *device)
 {
     enum ws_turn round = WS_TURN_FINISHED;
     WS_VEC_EACH (stream, &device->streams) {
-        if (round < WS_TURN_STOPPED && (*stream)->first &&
-            ws_clock_is_reached(device, &(*stream)->first->task.after)) {
-            enum ws_turn turn = take_turn(*stream);
-            round = WS_MAX(round, turn);
-        }
+        enum ws_turn turn = round == WS_TURN_STOPPED ? round : take_turn(*stream);
+        round = WS_MAX(round, turn);
     }
     return round;
+}
+
+static bool is_delayed(struct ws_stream *stream)
+{
+    struct ws_work *work = stream->first;
+    if (!work->is_scheduled && work->task.kind != WS_TASK_MARK)
+        work->is_delayed = ws_delays_task(stream->device->scheduler, &work->task);
+    work->is_scheduled = true;
+    return work->is_delayed;
+}
+
+/* Starts a task, if any can start. */
+static enum ws_turn start_some_task(struct ws_device *device, bool even_if_delayed)
+{
+    WS_VEC_EACH (stream, &device->streams) {
+        if (can_start(*stream) && (!is_delayed(*stream) || even_if_delayed))
+            return start_task(*stream);
+    }
+    return WS_TURN_FINISHED;
+}
+
+/* All tasks that can start do, and the warps of all launches compete. */
+static enum ws_turn run_steered_round(struct ws_device *device)
+{
+    enum ws_turn round = start_some_task(device, false);
+    if (round != WS_TURN_FINISHED)
+        return round;
+    round = ws_steer(device->scheduler);
+    if (round == WS_TURN_STOPPED)
+        return round;
+    WS_VEC_EACH (stream, &device->streams) {
+        if ((*stream)->first && (*stream)->first->grid && is_finished((*stream)->first->grid))
+            end_launch(*stream);
+    }
+    enum ws_turn late = device->scheduler->is_idle ? start_some_task(device, true) : WS_TURN_FINISHED;
+    return WS_MAX(round, late);
+}
+
+static enum ws_turn run_round(struct ws_device *device, struct ws_grid *alone)
+{
+    if (alone)
+        return is_finished(alone) ? WS_TURN_FINISHED : run_grid(alone);
+    return ws_steers_all(device->scheduler) ? run_steered_round(device) : run_plain_round(device);
 }
 
 static bool can_go_on(const struct ws_device *device)
@@ -104,39 +185,88 @@ static bool can_go_on(const struct ws_device *device)
     return device->fault == WS_FAULT_NONE && device->error.status == WS_OK;
 }
 
-static enum ws_run_result run_rounds(struct ws_device *device)
+/* A stall that only the schedule's limits on residency cause is none. */
+static bool is_stalled(struct ws_device *device)
+{
+    return ws_device_is_stalled(device) &&
+           !(device->scheduler && ws_lift_residency_limits(device->scheduler, true));
+}
+
+/* Runs all work, or only one grid. After a fault it returns WS_RUN_IDLE. */
+static enum ws_run_result run_rounds(struct ws_device *device, struct ws_grid *alone)
 {
     uint64_t polling_since = device->warp_instructions;
     while (can_go_on(device)) {
-        enum ws_turn round = run_round(device);
+        enum ws_turn round = run_round(device, alone);
         if (round == WS_TURN_FINISHED)
             return WS_RUN_IDLE;
         if (round == WS_TURN_STOPPED && can_go_on(device))
-            return WS_RUN_INTERRUPTED;
+            return device->paused && !alone ? WS_RUN_PAUSED : WS_RUN_INTERRUPTED;
 
         if (round >= WS_TURN_ADVANCED)
             ws_stall_watch_reset(&device->watch);
-        else if (ws_device_is_stalled(device))
+        else if (is_stalled(device))
             return WS_RUN_STALLED;
         if (round >= WS_TURN_BUSY)
             polling_since = device->warp_instructions;
         else if (device->warp_instructions - polling_since > POLLING_PATIENCE && !device->watch.is_on)
             return WS_RUN_WAITING;
     }
-    if (device->error.status != WS_OK)
-        return WS_RUN_FAILED;
-    ws_device_drop_work(device);
-    return WS_RUN_IDLE;
+    return device->error.status == WS_OK ? WS_RUN_IDLE : WS_RUN_FAILED;
 }
 
-enum ws_run_result ws_device_run(struct ws_device *device, struct ws_error *error)
+static enum ws_run_result run_all(struct ws_stream *legacy)
+{
+    struct ws_device *device = legacy->device;
+    device->paused = NULL;
+    enum ws_run_result result = run_rounds(device, NULL);
+    if (result == WS_RUN_IDLE && device->fault != WS_FAULT_NONE)
+        ws_device_drop_work(device);
+    if (device->scheduler && (result == WS_RUN_WAITING || result == WS_RUN_STALLED))
+        ws_forget_stranded_threads(device->scheduler);
+    return result;
+}
+
+static enum ws_run_result run_alone(struct ws_stream *stream)
+{
+    struct ws_device *device = stream->device;
+    struct ws_work *work = stream->first;
+    work->grid = ws_grid_begin(device, &work->task);
+    enum ws_run_result result;
+    do
+        result = run_rounds(device, work->grid);
+    while (result == WS_RUN_WAITING && !ws_device_polls_host_memory(device));
+    if (result == WS_RUN_WAITING)
+        result = WS_RUN_STALLED;
+    if (result == WS_RUN_STALLED && !ws_device_polls_host_memory(device)) {
+        ws_device_declare_deadlock(device);
+        result = WS_RUN_IDLE;
+    }
+    end_grid(device, work);
+    work->task.warp_instructions = work->task.thread_instructions = 0;
+    return result;
+}
+
+/* The host may have changed the rounding mode, or be flushing denormals. */
+static enum ws_run_result in_default_environment(enum ws_run_result (*run)(struct ws_stream *),
+                                                 struct ws_stream *stream, struct ws_error *error)
 {
     fenv_t host_environment;
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
-    enum ws_run_result result = run_rounds(device);
+    enum ws_run_result result = run(stream);
     fesetenv(&host_environment);
     if (result == WS_RUN_FAILED)
-        *error = device->error;
+        *error = stream->device->error;
     return result;
+}
+
+enum ws_run_result ws_device_run(struct ws_device *device, struct ws_error *error)
+{
+    return in_default_environment(run_all, ws_legacy_stream(device), error);
+}
+
+enum ws_run_result ws_try_launch(struct ws_stream *stream, struct ws_error *error)
+{
+    return in_default_environment(run_alone, stream, error);
 }

@@ -211,6 +211,27 @@ static void link_operations(struct ws_decoder *decoder)
     }
 }
 
+static bool is_switch_point(const struct ptx_insn *insn)
+{
+    bool accesses =
+        insn->address.kind != PTX_OPERAND_NONE && insn->opcode != PTX_OP_CALL && insn->type != PTX_NONE;
+    return accesses && (insn->space == PTX_GENERIC || insn->space == PTX_GLOBAL || insn->space == PTX_SHARED);
+}
+
+static void assign_roles(struct ws_decoder *decoder)
+{
+    uint8_t *roles = WS_ARENA_NEW(&decoder->kernel->arena, uint8_t, decoder->ops.count);
+    uint32_t begun = PTX_NO_INDEX;
+    for (size_t i = 0; i < decoder->ops.count; i++) {
+        const struct ws_op *op = &decoder->ops.items[i];
+        if (op->pc == begun || op->run == ws_run_join || op->run == ws_run_expect_converged)
+            continue;
+        begun = op->pc;
+        roles[i] = is_switch_point(&decoder->function->insns[begun]) ? WS_OP_SWITCH_POINT : WS_OP_BEGINS;
+    }
+    decoder->code->roles = roles;
+}
+
 static void note_local(struct ws_decoder *decoder, const struct ptx_operand *operand, struct ws_map *noted)
 {
     if (operand->kind == PTX_OPERAND_VARIABLE &&
@@ -281,6 +302,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
     const struct ws_device *device = kernel->program->device;
     struct ws_code *code = WS_ARENA_NEW(&kernel->arena, struct ws_code, 1);
     code->function = function;
+    code->first_site = ws_hash_mix(function->insn_count, function - kernel->program->module->functions);
     struct ws_decoder decoder = {
         .kernel = kernel,
         .module = kernel->program->module,
@@ -313,6 +335,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
     free(is_join);
     free(must_converge);
     link_operations(&decoder);
+    assign_roles(&decoder);
     list_locals(&decoder);
     free_decoder(&decoder);
     return code;

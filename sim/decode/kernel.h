@@ -21,11 +21,19 @@ struct ws_frame_range {
     const char *name;
 };
 
+enum ws_op_role {
+    WS_OP_FOLLOWS,      /* A marker before an instruction, or a later part of one. */
+    WS_OP_BEGINS,       /* An instruction. */
+    WS_OP_SWITCH_POINT, /* An instruction that may access shared or global memory. */
+};
+
 /* A decoded function. */
 struct ws_code {
     const struct ptx_function *function;
     const struct ws_op *ops;
     const struct ws_op **entries; /* For each instruction, the first operation at or after it. */
+    const uint8_t *roles;         /* For each operation, an enum ws_op_role. */
+    uint32_t first_site;          /* Numbers its instructions for schedules. */
 
     uint32_t register_bytes;
     uint32_t zeroed_bytes; /* The registers that may be read before they are written come first. */

@@ -2,8 +2,8 @@
 #include "sim/isa/isa.h"
 #include "sim/isa/lanewise.h"
 
-WS_UNARY(move32, 32, uint32_t, a)
-WS_UNARY(move64, 64, uint64_t, a)
+WS_COPY(move32, 32)
+WS_COPY(move64, 64)
 WS_UNARY(narrow, 32, uint64_t, a)
 
 WS_INLINE int64_t extended(uint32_t lane, uint32_t mode)

@@ -1,6 +1,7 @@
 #include "sim/run/access.h"
 
 #include "sim/run/bounds.h"
+#include "sim/sched/scheduler.h"
 
 /* The bytes from the first that an access uses to the last. */
 struct extent {
@@ -177,6 +178,8 @@ void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const stru
         .exec = &warp->exec,
         .op = op,
     };
+    if (warp->is_steered)
+        ws_note_step_access(warp, &access);
     WS_NOTIFY_BLOCK(warp->block, on_access, &access);
 }
 

@@ -16,6 +16,7 @@ static void create_warp(struct ws_block *block, uint32_t index)
     warp->exec.banks[WS_BANK_WARP] = warp_bank - WS_BANK_WARP;
     warp->block = block;
     warp->task = grid->task;
+    warp->is_steered = grid->is_steered;
     warp->stops_after_each = grid->device->options.single_step;
     warp->index = index;
     warp->root = ws_frame_take(grid, kernel_code(grid));
@@ -62,7 +63,7 @@ static void start_warp(struct ws_warp *warp)
     warp->live = ws_bit_mask(WS_MIN(threads, WS_WARP_SIZE));
     warp->paths.items[0] = (struct ws_path){.frame = warp->root, .rejoin = PTX_NO_INDEX, .lanes = warp->live};
     warp->paths.count = 1;
-    warp->is_spinning = warp->is_resting = warp->is_gathering = warp->polls_host = false;
+    warp->is_spinning = warp->is_resting = warp->is_gathering = warp->polls_host = warp->has_parted = false;
     warp->tired_turns = 0;
     memset(warp->polls, 0, sizeof warp->polls);
     warp->instructions = warp->slept_cycles = 0;
@@ -74,10 +75,11 @@ static void introduce_to_observers(struct ws_block *block)
     const struct ws_device *device = block->grid->device;
     for (unsigned i = 0; i < device->observer_count && block->grid->task->is_checked; i++) {
         const struct ws_attached_observer *observer = &device->observers[i];
-        block->is_observed |= observer->hooks->on_block_begin || observer->hooks->on_access;
+        block->has_observers |= observer->hooks->on_block_begin || observer->hooks->on_access;
         if (observer->hooks->on_block_begin)
             block->observed[i] = observer->hooks->on_block_begin(observer->self, &block->info);
     }
+    block->is_observed = block->has_observers || block->grid->is_steered;
 }
 
 struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t sm)

@@ -57,10 +57,7 @@ static bool builtin_malloc(struct ws_builtin_call *call)
     struct ws_allocation *allocation = ws_device_allocate(device, &request);
     if (!allocation)
         return true;
-    uint64_t *history = ws_map_at(&device->heap_histories, (uintptr_t)allocation);
-    if (!*history)
-        *history = (uintptr_t)WS_ARENA_NEW(&device->arena, struct ws_heap_history, 1);
-    *ws_heap_history(device, allocation) = (struct ws_heap_history){.allocated_by = actor_of(call)};
+    *ws_begin_heap_history(device, allocation) = (struct ws_heap_history){.allocated_by = actor_of(call)};
     call->result = allocation->address;
     return true;
 }

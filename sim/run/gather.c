@@ -90,7 +90,6 @@ static void finish(const struct ws_meeting *meeting, ws_lanes lanes)
             path->pc++;
         }
     }
-    ws_merge_paths(warp);
 }
 
 static bool complete_one_meeting(struct ws_warp *warp)
@@ -103,6 +102,7 @@ static bool complete_one_meeting(struct ws_warp *warp)
         ws_lanes complete = complete_lanes(&meeting);
         if (complete) {
             finish(&meeting, complete);
+            ws_merge_paths(warp);
             return true;
         }
     }
@@ -211,9 +211,12 @@ const struct ws_op *ws_run_collective(struct ws_exec *exec, const struct ws_op *
             report_absent_lanes(&meeting, lane, absent);
         named |= meeting.members[lane];
     }
-    if (grid->is_lockstep || !(named & ~meeting.present))
+    if (grid->is_lockstep || !(named & ~meeting.present)) {
         finish(&meeting, meeting.present);
-    else
+        warp->fuel++; /* Going on is charged for. The vector form goes on for free, and schedules must agree.
+                       */
+    } else {
         ws_complete_gathers(warp);
+    }
     return NULL;
 }

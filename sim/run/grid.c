@@ -1,6 +1,10 @@
 /* The beginning and the end of a launch. */
 #include "sim/run/grid.h"
 
+#include "sim/sched/scheduler.h"
+
+enum { HEARTBEAT_PERIOD = 200000 }; /* In warp instructions. */
+
 static void map_shared_memory(struct ws_grid *grid)
 {
     const struct ws_kernel *kernel = grid->kernel;
@@ -107,14 +111,35 @@ struct ws_grid *ws_grid_begin(struct ws_device *device, struct ws_task *task)
         create_workspace(grid);
     map_shared_memory(grid);
     fill_banks(grid);
+    ws_schedule_grid(grid);
     grid->is_stopped = device->error.status != WS_OK;
     ws_stall_watch_reset(&device->watch);
     WS_NOTIFY(device, on_task_begin, task);
+    if (grid->is_steered)
+        ws_admit_blocks(device->scheduler, grid);
     return grid;
+}
+
+bool ws_heart_beats(struct ws_grid *grid)
+{
+    struct ws_device *device = grid->device;
+    if (WS_LIKELY(device->warp_instructions < device->next_heartbeat) || !device->options.heartbeat)
+        return true;
+    device->next_heartbeat = device->warp_instructions + HEARTBEAT_PERIOD;
+    struct ws_progress progress = {
+        .launch = &grid->task->launch,
+        .launch_number = grid->task->launch_number,
+        .blocks_done = grid->blocks_done,
+        .blocks = grid->block_count,
+        .warp_instructions = grid->task->warp_instructions,
+    };
+    return device->options.heartbeat(device->options.listener, &progress);
 }
 
 void ws_grid_end(struct ws_grid *grid)
 {
+    if (grid->is_steered)
+        ws_unschedule_grid(grid);
     WS_VEC_EACH (block, &grid->resident)
         ws_block_end(*block);
     WS_VEC_EACH (block, &grid->spare_blocks)

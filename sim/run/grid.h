@@ -53,7 +53,8 @@ struct ws_block {
     struct ws_barrier barriers[WS_BARRIERS];
     uint32_t busy_barriers; /* Bit N is set if barrier N has arrivals. */
 
-    bool is_observed;
+    bool has_observers;
+    bool is_observed;                 /* By them, or by a policy. */
     void *observed[WS_MAX_OBSERVERS]; /* What each observer's on_block_begin returned. */
 };
 
@@ -66,6 +67,7 @@ struct ws_grid {
     bool tracks_undefined, is_lockstep;
     bool is_steered; /* A policy runs it step by step. */
     bool is_weak;
+    struct ws_plan *plan; /* Of a steered grid. */
 
     uint32_t threads_per_block, warps_per_block;
     uint8_t *constant_bank, *warp_banks;
@@ -88,12 +90,12 @@ struct ws_grid {
     uint32_t *sm_blocks; /* How many each SM holds. */
 };
 
-#define WS_NOTIFY_BLOCK(block, hook, ...)                                                                 \
-    for (unsigned observer = 0; (block)->is_observed && observer < (block)->grid->device->observer_count; \
-         observer++) {                                                                                    \
-        const struct ws_attached_observer *attached = &(block)->grid->device->observers[observer];        \
-        if (attached->hooks->hook)                                                                        \
-            attached->hooks->hook(attached->self, (block)->observed[observer], ##__VA_ARGS__);            \
+#define WS_NOTIFY_BLOCK(block, hook, ...)                                                                   \
+    for (unsigned observer = 0; (block)->has_observers && observer < (block)->grid->device->observer_count; \
+         observer++) {                                                                                      \
+        const struct ws_attached_observer *attached = &(block)->grid->device->observers[observer];          \
+        if (attached->hooks->hook)                                                                          \
+            attached->hooks->hook(attached->self, (block)->observed[observer], ##__VA_ARGS__);              \
     }
 
 /* If the kernel cannot be simulated, the grid is stopped and the device has an error. */
@@ -122,6 +124,26 @@ void ws_frame_destroy(struct ws_frame *frame);
 
 /* Runs the warp until it ends, waits, or has had its share. */
 enum ws_turn ws_warp_turn(struct ws_warp *warp);
+
+/* The same in steps, for a steered warp. */
+
+/* Lets the paths that spin run again, and with `is_new_round` those that are tired too. */
+void ws_warp_wake(struct ws_warp *warp, bool is_new_round);
+/* Whether a path is ready, or can be made so. If not, gives what a turn would have ended with. */
+bool ws_warp_can_step(struct ws_warp *warp, enum ws_turn *why_not);
+/* The ready leaf that is nearest the top, or NULL. */
+struct ws_path *ws_next_path(struct ws_warp *warp);
+void ws_warp_step(struct ws_warp *warp, struct ws_path *path);
+
+/* Asks the listener, if it is time to. Returns whether the run may go on. */
+bool ws_heart_beats(struct ws_grid *grid);
+
+/* Code for GPUs before Volta may count on a warp's lanes keeping together. */
+static inline bool ws_lanes_are_independent(const struct ws_grid *grid)
+{
+    enum { VOLTA = 70 };
+    return !grid->is_lockstep && grid->kernel->program->module->architecture >= VOLTA;
+}
 
 /* Ends the run of the running path, which has done all before `pc`. Returns NULL for a handler to return. */
 static inline const struct ws_op *ws_stop_before(struct ws_warp *warp, uint32_t pc)

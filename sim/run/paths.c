@@ -51,6 +51,7 @@ void ws_diverge(struct ws_warp *warp, struct ws_place split, uint32_t rejoin, co
             WS_VEC_PUSH(&warp->paths, child);
         }
     }
+    warp->has_parted = true;
     if (ending.lanes)
         WS_VEC_PUSH(&warp->paths, ending);
 }
@@ -64,6 +65,13 @@ struct ws_path *ws_split_off(struct ws_warp *warp, struct ws_path *path, ws_lane
     path->lanes &= ~lanes;
     WS_VEC_PUSH(&warp->paths, part);
     return WS_VEC_LAST(&warp->paths);
+}
+
+void ws_raise_path(struct ws_warp *warp, struct ws_path *path)
+{
+    struct ws_path raised = *path;
+    WS_VEC_REMOVE(&warp->paths, path - warp->paths.items);
+    WS_VEC_PUSH(&warp->paths, raised);
 }
 
 void ws_remove_lanes(struct ws_warp *warp, const struct ws_frame *frame, ws_lanes lanes)

@@ -15,7 +15,7 @@ enum {
 typedef unsigned states;
 #define STATE(name) (1u << WS_PATH_##name)
 
-static struct ws_path *next_path(struct ws_warp *warp)
+struct ws_path *ws_next_path(struct ws_warp *warp)
 {
     struct ws_path *top = WS_VEC_LAST(&warp->paths);
     if (WS_LIKELY(top->state == WS_PATH_READY))
@@ -32,19 +32,39 @@ static struct ws_path *next_path(struct ws_warp *warp)
     return NULL;
 }
 
-/* Returns where to go on at full speed, or NULL. */
-static const struct ws_op *step(struct ws_warp *warp, const struct ws_op *op)
+static bool needs_care(const struct ws_warp *warp)
 {
-    bool stops_after_each = warp->stops_after_each;
-    const struct ws_op *const *entries = warp->frame->code->entries;
+    return warp->stops_after_each | warp->is_steered | (warp->frame->taints.list.count != 0);
+}
+
+static bool ends_step(struct ws_warp *warp, const struct ws_op *op, enum ws_op_role role)
+{
+    warp->is_at_switch_point = role == WS_OP_SWITCH_POINT && op->pc != warp->step_pc;
+    warp->step_pc = PTX_NO_INDEX;
+    return warp->is_at_switch_point;
+}
+
+/* Looks at each operation before it runs. Returns where to go on at full speed, or NULL. */
+static const struct ws_op *run_with_care(struct ws_warp *warp, const struct ws_op *op)
+{
+    const struct ws_code *code = warp->frame->code;
     warp->detour = NULL;
-    warp->is_stepping = true;
-    while (op && (stops_after_each || warp->frame->taints.list.count)) {
+    while (op && needs_care(warp)) {
+        enum ws_op_role role = code->roles[op - code->ops];
+        if (warp->is_steered && role != WS_OP_FOLLOWS && ends_step(warp, op, role)) {
+            op = ws_stop_before(warp, op->pc);
+            break;
+        }
+        warp->is_stepping = warp->stops_after_each || warp->frame->taints.list.count;
         if (warp->frame->taints.list.count)
             ws_track_operation(warp, op);
         op = op->run(&warp->exec, op);
-        if (op && stops_after_each && op == entries[op->pc]) {
-            warp->fuel++; /* Going on is charged for, and a step must not change the schedule. */
+        if (WS_UNLIKELY(warp->detour)) {
+            op = warp->detour;
+            warp->detour = NULL;
+        }
+        if (op && warp->stops_after_each && op == code->entries[op->pc]) {
+            warp->fuel++; /* Going on is charged for, and stopping here must not change the schedule. */
             op = ws_stop_before(warp, op->pc);
         }
     }
@@ -52,7 +72,7 @@ static const struct ws_op *step(struct ws_warp *warp, const struct ws_op *op)
     return op;
 }
 
-static void run_path(struct ws_warp *warp, struct ws_path *path)
+WS_INLINE void run_path(struct ws_warp *warp, struct ws_path *path)
 {
     struct ws_frame *frame = path->frame;
     struct ws_exec *exec = &warp->exec;
@@ -65,14 +85,14 @@ static void run_path(struct ws_warp *warp, struct ws_path *path)
     exec->writable = path->lanes | ~frame->lanes;
 
     const struct ws_op *op = frame->code->entries[path->pc];
-    if (WS_UNLIKELY(frame->taints.list.count || warp->stops_after_each))
-        op = step(warp, op);
+    if (WS_UNLIKELY(needs_care(warp)))
+        op = run_with_care(warp, op);
     while (op) {
         do
             op = op->run(exec, op);
         while (op);
         if (WS_UNLIKELY(warp->detour))
-            op = step(warp, warp->detour);
+            op = run_with_care(warp, warp->detour);
     }
 }
 
@@ -136,15 +156,20 @@ static enum ws_turn end_idle_turn(struct ws_warp *warp)
     return WS_TURN_WAITING;
 }
 
-enum ws_turn ws_warp_turn(struct ws_warp *warp)
+WS_INLINE void refresh(struct ws_warp *warp)
 {
-    const struct ws_block *block = warp->block;
     if (WS_UNLIKELY(warp->is_resting))
         wake(warp, STATE(SPINNING) | STATE(TIRED));
     warp->is_resting = warp->has_polled = false;
     warp->fuel = FUEL;
+}
+
+enum ws_turn ws_warp_turn(struct ws_warp *warp)
+{
+    const struct ws_block *block = warp->block;
+    refresh(warp);
     while (block->ready & ws_lane_bit(warp->index)) {
-        struct ws_path *path = next_path(warp);
+        struct ws_path *path = ws_next_path(warp);
         if (WS_UNLIKELY(!path)) {
             if (!find_work(warp))
                 return end_idle_turn(warp);
@@ -157,6 +182,53 @@ enum ws_turn ws_warp_turn(struct ws_warp *warp)
             return WS_TURN_STOPPED;
     }
     return warp->live ? WS_TURN_WAITING : WS_TURN_FINISHED;
+}
+
+void ws_warp_wake(struct ws_warp *warp, bool is_new_round)
+{
+    if (is_new_round)
+        refresh(warp);
+    else
+        wake(warp, STATE(SPINNING));
+}
+
+bool ws_warp_can_step(struct ws_warp *warp, enum ws_turn *why_not)
+{
+    *why_not = WS_TURN_WAITING;
+    while (warp->block->ready & ws_lane_bit(warp->index)) {
+        if (ws_next_path(warp))
+            return true;
+        if (!find_work(warp)) {
+            *why_not = end_idle_turn(warp);
+            break;
+        }
+    }
+    return false;
+}
+
+/* The path in which exactly these lanes can go on, or NULL. */
+static struct ws_path *continuation(struct ws_warp *warp, ws_lanes lanes)
+{
+    if (warp->is_at_switch_point || warp->block->grid->is_stopped || lanes & ~warp->live)
+        return NULL;
+    struct ws_path *path =
+        &warp->paths.items[ws_path_of_lane(warp, ws_first_lane(lanes)) - warp->paths.items];
+    bool goes_on = path->lanes == lanes && path->state == WS_PATH_READY && ws_path_is_leaf(warp, path) &&
+                   warp->block->ready & ws_lane_bit(warp->index);
+    return goes_on && (!warp->block->grid->is_lockstep || path == WS_VEC_LAST(&warp->paths)) ? path : NULL;
+}
+
+void ws_warp_step(struct ws_warp *warp, struct ws_path *path)
+{
+    ws_lanes lanes = path->lanes;
+    warp->step_pc = path->pc;
+    warp->is_at_switch_point = false;
+    while (path && --warp->fuel >= 0) {
+        run_path(warp, path);
+        path = continuation(warp, lanes);
+    }
+    if (path)
+        ws_rest(warp, path);
 }
 
 void ws_exit_lanes(struct ws_warp *warp)

@@ -61,11 +61,21 @@ struct ws_path {
 
 enum { WS_POLL_SLOTS = 8 };
 
+/* What a policy knows of a warp. */
+struct ws_standing {
+    uint64_t serial; /* Counts the warps that it has admitted, from 1. */
+    uint64_t steps;
+    uint64_t rank, priority;
+    size_t position; /* In its queue, or 0. */
+    bool is_restless;
+};
+
 struct ws_warp {
     struct ws_exec exec; /* First, so that a handler can find its warp. */
     struct ws_block *block;
     struct ws_task *task;
     bool stops_after_each; /* Instruction. */
+    bool is_steered;       /* It runs in steps. */
     uint32_t index;
     ws_lanes live;
     WS_VEC(struct ws_path) paths; /* The bottom of the stack first. */
@@ -92,6 +102,12 @@ struct ws_warp {
     uint64_t polled_address;       /* Generic. */
 
     uint64_t instructions, slept_cycles;
+
+    /* Of a steered warp. */
+    uint32_t step_pc; /* Where its step began, until that has run an instruction; then PTX_NO_INDEX. */
+    bool is_at_switch_point;
+    bool has_parted; /* In its last step. */
+    struct ws_standing standing;
 };
 
 static inline struct ws_warp *ws_warp_of(struct ws_exec *exec)
@@ -152,6 +168,9 @@ void ws_diverge(struct ws_warp *warp, struct ws_place split, uint32_t rejoin, co
 
 /* Moves some of a leaf's lanes into a path of their own, which it returns. */
 struct ws_path *ws_split_off(struct ws_warp *warp, struct ws_path *path, ws_lanes lanes);
+
+/* Moves a leaf to the top. */
+void ws_raise_path(struct ws_warp *warp, struct ws_path *path);
 
 /* Takes lanes out of every path in `frame`, or with NULL out of all paths. */
 void ws_remove_lanes(struct ws_warp *warp, const struct ws_frame *frame, ws_lanes lanes);

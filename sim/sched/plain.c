@@ -4,23 +4,7 @@
 
 /* In warp instructions. A block may be spinning in a way that we cannot tell from work, so the quantum
  * halves each time that it is used up, and doubles each time that a block ends. */
-enum { LARGEST_QUANTUM = 1 << 24, SMALLEST_QUANTUM = 1 << 12, HEARTBEAT_PERIOD = 200000 };
-
-static bool may_go_on(struct ws_grid *grid)
-{
-    struct ws_device *device = grid->device;
-    if (WS_LIKELY(device->warp_instructions < device->next_heartbeat) || !device->options.heartbeat)
-        return true;
-    device->next_heartbeat = device->warp_instructions + HEARTBEAT_PERIOD;
-    struct ws_progress progress = {
-        .launch = &grid->task->launch,
-        .launch_number = grid->task->launch_number,
-        .blocks_done = grid->blocks_done,
-        .blocks = grid->block_count,
-        .warp_instructions = grid->task->warp_instructions,
-    };
-    return device->options.heartbeat(device->options.listener, &progress);
-}
+enum { LARGEST_QUANTUM = 1 << 24, SMALLEST_QUANTUM = 1 << 12 };
 
 /* One turn for each warp that is ready. Polling counts as such only if nothing else happened. */
 static enum ws_turn run_warps(struct ws_block *block)
@@ -55,7 +39,7 @@ static enum ws_turn run_block(struct ws_block *block)
         }
         if (!block->live)
             return WS_TURN_FINISHED;
-        if (!may_go_on(grid))
+        if (!ws_heart_beats(grid))
             return WS_TURN_STOPPED;
         if (outcome == WS_TURN_POLLING)
             return outcome;
@@ -99,7 +83,7 @@ enum ws_turn ws_plain_round(struct ws_grid *grid)
             WS_VEC_REMOVE(&grid->resident, next);
             ws_block_end(block);
             grid->quantum = WS_MIN(grid->quantum * 2, LARGEST_QUANTUM);
-            turn = may_go_on(grid) ? WS_TURN_ADVANCED : WS_TURN_STOPPED;
+            turn = ws_heart_beats(grid) ? WS_TURN_ADVANCED : WS_TURN_STOPPED;
         } else {
             next++;
         }
