@@ -6,7 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 for program in queries failures correct; do
     nvcc -arch=sm_90 "programs/$program.cu" -o "$scratch/$program"
-    for scenario in $(grep -o 'SCENARIO([a-z_]*)' "programs/$program.cu" | sed 's/.*(\(.*\))/\1/'); do
+    grep -o 'SCENARIO([a-z_]*)' "programs/$program.cu" | sed 's/.*(\(.*\))/\1/' | while read -r scenario; do
         timeout 30 "$scratch/$program" "$scenario" >"h100/$scenario.out" || echo "$scenario: status $?" >&2
     done
 done

@@ -1,0 +1,169 @@
+#include "cli/fuzz/round.h"
+
+#include <inttypes.h>
+
+#include "cli/fuzz/crew.h"
+#include "cli/fuzz/inquiry.h"
+#include "cli/fuzz/judge.h"
+#include "cli/fuzz/ledger.h"
+#include "cli/fuzz/plan.h"
+#include "sim/trial.h"
+
+static void remark(struct ws_fuzzer *fuzzer, enum ws_severity severity, const char *help, const char *format,
+                   ...) WS_PRINTF(4, 5);
+static void remark(struct ws_fuzzer *fuzzer, enum ws_severity severity, const char *help, const char *format,
+                   ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = ws_arena_vprintf(&fuzzer->results->store.arena, format, args);
+    va_end(args);
+    ws_results_add_remark(fuzzer->results, (struct ws_remark){severity, message, help});
+}
+
+static void learn_noise(struct ws_fuzzer *fuzzer, struct ws_runner *runner, const struct ws_schedule *plain)
+{
+    static const char *const names[WS_STREAM_COUNT] = {"standard output", "standard error",
+                                                       "what kernels print"};
+    struct ws_baseline *baseline = &fuzzer->round.baseline;
+    struct ws_probe probe = ws_plan_probe(fuzzer);
+    probe.flags |= WS_PROBE_SKEW;
+    struct ws_outcome again = ws_try(runner, plain, probe);
+    if (!again.was_abandoned)
+        ws_learn_noise(baseline->noise, &baseline->outcome, &again);
+    ws_outcome_free(&again);
+    for (size_t i = 0; i < WS_STREAM_COUNT; i++) {
+        if (baseline->noise[i].has_tail)
+            remark(
+                fuzzer, WS_SEVERITY_WARNING, "fix the program's seeds, and its number of repeats",
+                "%s changes its length between runs of one schedule, so it is not compared from line %zu on",
+                names[i], baseline->noise[i].tail + 1);
+    }
+}
+
+static void find_conflicts(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
+{
+    const struct ws_fuzz_options *options = &fuzzer->options->fuzz;
+    if (options->is_exhaustive || (options->has_policy && options->policy != WS_POLICY_AIM))
+        return;
+    struct ws_schedule schedule = ws_plan_policy(fuzzer, WS_POLICY_RANDOM);
+    struct ws_probe probe = ws_plan_probe(fuzzer);
+    probe.records = WS_RECORD_CONFLICTS;
+    struct ws_outcome outcome = ws_try(runner, &schedule, probe);
+    fuzzer->round.conflicts = outcome.evidence.conflicts;
+    outcome.evidence.conflicts = (ws_conflicts){0};
+    ws_outcome_free(&outcome);
+}
+
+static bool needs_its_program(const struct ws_outcome *trial)
+{
+    return trial->has_exited || (trial->evidence.state.flags & WS_STATE_NEEDS_HOST);
+}
+
+static void take_baseline(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
+{
+    struct ws_round *round = &fuzzer->round;
+    struct ws_outcome *outcome = &round->baseline.outcome;
+    struct ws_schedule plain = ws_plan_policy(fuzzer, WS_POLICY_PLAIN);
+    *outcome = ws_try(runner, &plain, ws_plan_probe(fuzzer));
+    if (round->is_trial && needs_its_program(outcome)) {
+        round->is_trial = false;
+        remark(fuzzer, WS_SEVERITY_NOTE, NULL,
+               "launch %" PRId64 " cannot run apart from its program, so each schedule ran all of that",
+               round->launch);
+        ws_outcome_free(outcome);
+        *outcome = ws_try(runner, &plain, ws_plan_probe(fuzzer));
+    }
+    if (outcome->error) {
+        ws_ledger_enter_error(fuzzer, outcome->error);
+        return;
+    }
+    if (!round->is_trial)
+        learn_noise(fuzzer, runner, &plain);
+    find_conflicts(fuzzer, runner);
+}
+
+static void sweep(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
+{
+    const struct ws_fuzz_options *options = &fuzzer->options->fuzz;
+    while (!fuzzer->setup.is_stopping && !runner->is_broken) {
+        uint64_t index = ws_crew_next(fuzzer) * options->shard_count + options->shard - 1;
+        if (index >= ws_plan_length(options))
+            return;
+        struct ws_schedule schedule = ws_plan_schedule(fuzzer, index);
+        struct ws_outcome outcome = ws_try(runner, &schedule, ws_plan_probe(fuzzer));
+        if (!outcome.was_abandoned)
+            ws_ledger_enter(fuzzer, index, &schedule, &outcome);
+        ws_outcome_free(&outcome);
+    }
+}
+
+/* Returns WS_SEARCH_END_NONE if there is another. */
+static enum ws_search_end visit_order(struct ws_fuzzer *fuzzer, struct ws_runner *runner, uint64_t index)
+{
+    static const enum ws_search_end ends[] = {
+        [WS_SEARCH_GOING] = WS_SEARCH_END_NONE,
+        [WS_SEARCH_COMPLETE] = WS_SEARCH_END_COMPLETE,
+        [WS_SEARCH_TOO_WIDE] = WS_SEARCH_END_THREADS,
+        [WS_SEARCH_TOO_DEEP] = WS_SEARCH_END_STEPS,
+    };
+    struct ws_schedule forced = ws_plan_policy(fuzzer, WS_POLICY_FORCED);
+    struct ws_probe probe = ws_plan_probe(fuzzer);
+    probe.flags |= WS_PROBE_SEARCH;
+    probe.records = WS_RECORD_CHOICES;
+    struct ws_outcome outcome = ws_try(runner, &forced, probe);
+    enum ws_search_end end = outcome.was_abandoned ? WS_SEARCH_END_TIME
+                             : outcome.has_exited  ? WS_SEARCH_END_CUT
+                                                   : ends[outcome.evidence.state.search % ARRAY_LEN(ends)];
+    forced.choices = outcome.evidence.choices;
+    if (end != WS_SEARCH_END_TIME && end != WS_SEARCH_END_THREADS)
+        ws_ledger_enter(fuzzer, index, &forced, &outcome);
+    ws_outcome_free(&outcome);
+    return end;
+}
+
+static void search(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
+{
+    struct ws_campaign *campaign = &fuzzer->results->campaign;
+    enum ws_search_end end = fuzzer->round.is_trial ? WS_SEARCH_END_NONE : WS_SEARCH_END_HOST;
+    for (uint64_t index = 0; !end; index++)
+        end = index < ws_plan_length(&fuzzer->options->fuzz) ? visit_order(fuzzer, runner, index)
+                                                             : WS_SEARCH_END_SCHEDULES;
+    campaign->search = WS_MAX(campaign->search, end);
+}
+
+static uint64_t share_of_shard(const struct ws_fuzz_options *options)
+{
+    return (ws_plan_length(options) + options->shard_count - options->shard) / options->shard_count;
+}
+
+static void try_schedules(struct ws_fuzzer *fuzzer, double deadline)
+{
+    const struct ws_fuzz_options *options = &fuzzer->options->fuzz;
+    fuzzer->tried_in_round = 0;
+    fuzzer->deadline = deadline;
+    if (options->is_exhaustive)
+        ws_crew_work(fuzzer, 1, search, "searching");
+    else
+        ws_crew_work(fuzzer, SIZE_MAX, sweep, "fuzzing");
+    fuzzer->deadline = 0;
+    /* With `--time` alone, the clock is how a campaign ends. */
+    if (deadline && !options->is_exhaustive && !fuzzer->stop_signal &&
+        fuzzer->tried_in_round < (options->schedules ? share_of_shard(options) : 1))
+        ws_results_mark_partial(fuzzer->results, "`--time` ran out");
+}
+
+void ws_play_round(struct ws_fuzzer *fuzzer, double seconds)
+{
+    struct ws_round *round = &fuzzer->round;
+    double deadline = fuzzer->options->fuzz.seconds ? ws_seconds_now() + seconds : 0;
+    ws_crew_work(fuzzer, 1, take_baseline, "taking the baseline");
+    if (!round->baseline.outcome.error && !fuzzer->stop_signal) {
+        try_schedules(fuzzer, deadline);
+        ws_crew_work(fuzzer, fuzzer->failures.count, ws_inquire, "shrinking");
+    }
+    ws_outcome_free(&round->baseline.outcome);
+    for (size_t i = 0; i < WS_STREAM_COUNT; i++)
+        ws_noise_free(&round->baseline.noise[i]);
+    WS_VEC_FREE(&round->conflicts);
+}

@@ -1,0 +1,11 @@
+/* One round of a campaign: see state.h. */
+#ifndef WS_CLI_FUZZ_ROUND_H
+#define WS_CLI_FUZZ_ROUND_H
+
+#include "cli/fuzz/state.h"
+
+/* The caller has set the round's number, its launch and its kernel, and whether to try it as a trial.
+ * With `--time`, its sweep gets that many seconds. */
+void ws_play_round(struct ws_fuzzer *fuzzer, double seconds);
+
+#endif
