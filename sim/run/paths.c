@@ -121,7 +121,7 @@ static const struct ws_path *parent_of(const struct ws_warp *warp, const struct 
 static bool can_merge(const struct ws_warp *warp, const struct ws_path *a, const struct ws_path *b)
 {
     return a->pc == b->pc && a->frame == b->frame && a->rejoin == b->rejoin && a->state == WS_PATH_READY &&
-           b->state == WS_PATH_READY && ws_path_is_leaf(warp, a) && ws_path_is_leaf(warp, b) &&
+           b->state == WS_PATH_READY && ws_path_is_leaf(warp, a) == ws_path_is_leaf(warp, b) &&
            parent_of(warp, a) == parent_of(warp, b);
 }
 
