@@ -178,7 +178,7 @@ void ws_remove_lanes(struct ws_warp *warp, const struct ws_frame *frame, ws_lane
 /* Lets the lanes that wait in the topmost parent go on without the rest. Returns false if there are none. */
 bool ws_release_waiting_lanes(struct ws_warp *warp);
 
-/* Unites the leaves that are ready at the same instruction and have the same parent. */
+/* Unites leaves that are ready at the same instruction and have the same parent, and such parents too. */
 void ws_merge_paths(struct ws_warp *warp);
 
 #endif
