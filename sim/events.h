@@ -123,6 +123,7 @@ struct ws_miss {
     uint32_t warp;
     uint32_t sm, store_sm;
     bool was_buffered; /* The store had not reached L2. Otherwise the line in this SM's L1 was stale. */
+    bool is_morally_strong;
 };
 
 /* A barrier of a block opens. `waiting` has, for each warp, the lanes that waited and now go on. */

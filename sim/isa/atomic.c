@@ -3,6 +3,7 @@
 #include "sim/isa/locate.h"
 #include "sim/isa/scalar_float.h"
 #include "sim/undefined/undefined.h"
+#include "sim/weak/weak.h"
 
 struct operands {
     uint64_t old, a, b;
@@ -141,8 +142,11 @@ static void update_lane(struct ws_warp *warp, const struct ws_op *op, const stru
 WS_INLINE bool prepare(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
 {
     const struct ws_memory_op *access = op->detail;
-    if (warp->block->is_observed)
+    if (warp->block->is_observed) {
         ws_announce_access(warp, op, reach);
+        if (WS_UNLIKELY(warp->block->grid->is_weak))
+            ws_weak_atomic(warp, op, reach);
+    }
     if (access->polls)
         ws_note_poll(warp, op, reach);
     return (warp->is_stepping || ws_shadow_has_gaps(reach->region.shadow)) &&

@@ -1,6 +1,7 @@
 /* Loads. A narrow value is extended to 32 bits, by its sign if `mode` says so. */
 #include "sim/isa/locate.h"
 #include "sim/undefined/undefined.h"
+#include "sim/weak/weak.h"
 
 /* Where the element that starts at byte `at` of each lane's access lies, less the lane's offset. */
 WS_INLINE const uint8_t *element_bytes(const struct ws_reach *reach, uint32_t at)
@@ -71,8 +72,11 @@ WS_INLINE bool load(struct ws_warp *warp, const struct ws_op *op, const struct w
 {
     const struct ws_memory_op *access = op->detail;
     uint32_t size = element_size * elements;
-    if (warp->block->is_observed)
+    if (warp->block->is_observed) {
         ws_announce_access(warp, op, reach);
+        if (WS_UNLIKELY(warp->block->grid->is_weak) && ws_weak_load(warp, op, reach))
+            return warp->frame->taints.list.count;
+    }
     if (WS_UNLIKELY(access->polls))
         ws_note_poll(warp, op, reach);
     for (uint32_t element = 0, at = 0; element < elements; element++, at += element_size) {

@@ -1,6 +1,7 @@
 /* Stores. Of lanes that store to one address the lowest wins, as measured on a GPU for words and bytes. */
 #include "sim/isa/locate.h"
 #include "sim/undefined/undefined.h"
+#include "sim/weak/weak.h"
 
 #define SCATTER(type, bytes, value)                                                     \
     for (ws_lanes rest = reach->lanes, lane; rest && (lane = ws_last_lane(rest), true); \
@@ -49,8 +50,11 @@ WS_INLINE bool store(struct ws_warp *warp, const struct ws_op *op, const struct 
 {
     const struct ws_memory_op *access = op->detail;
     uint32_t size = element_size * elements;
-    if (warp->block->is_observed)
+    if (warp->block->is_observed) {
         ws_announce_access(warp, op, reach);
+        if (WS_UNLIKELY(warp->block->grid->is_weak) && ws_weak_store(warp, op, reach))
+            return false;
+    }
     if (WS_UNLIKELY(access->form.scope != WS_SCOPE_NONE))
         ws_note_strong_store(warp, op, reach);
     else if (reach->region.allocation)

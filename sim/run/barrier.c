@@ -4,6 +4,7 @@
  * Threads that have exited hold up neither step. */
 #include "sim/run/handlers.h"
 #include "sim/run/report.h"
+#include "sim/weak/weak.h"
 
 enum barrier_operand { NUMBER, THREADS, VOTE };
 
@@ -58,7 +59,7 @@ WS_INLINE void let_warp_go(struct ws_warp *warp, const struct ws_barrier *barrie
         ws_merge_paths(warp);
 }
 
-static void announce_opening(const struct ws_block *block, uint32_t number)
+static void announce_opening(struct ws_block *block, uint32_t number)
 {
     ws_lanes waiting[WS_MAX_WARPS] = {0};
     WS_EACH_LANE_IN (warp, block->barriers[number].waiting)
@@ -67,6 +68,8 @@ static void announce_opening(const struct ws_block *block, uint32_t number)
     bool whole_block = !barrier->threads && barrier->arrived == barrier->waiting;
     struct ws_barrier_opening opening = {number, whole_block, waiting};
     WS_NOTIFY_BLOCK(block, on_barrier_open, &opening);
+    if (block->grid->is_weak)
+        ws_weak_barrier(block);
 }
 
 static bool is_complete(const struct ws_block *block, const struct ws_barrier *barrier)
@@ -259,7 +262,7 @@ const struct ws_op *ws_run_barrier(struct ws_exec *exec, const struct ws_op *op)
     return NULL;
 }
 
-/* Memory is coherent, so a fence only tells the observers. */
+/* Under coherent memory a fence only tells the observers. */
 const struct ws_op *ws_run_fence(struct ws_exec *exec, const struct ws_op *op)
 {
     struct ws_warp *warp = ws_warp_of(exec);
@@ -274,5 +277,7 @@ const struct ws_op *ws_run_fence(struct ws_exec *exec, const struct ws_op *op)
         .releases = !ptx_has(insn, PTX_MOD_ACQUIRE),
     };
     WS_NOTIFY_BLOCK(warp->block, on_fence, &fence);
+    if (warp->block->grid->is_weak)
+        ws_weak_fence(warp, &fence);
     return op + 1;
 }

@@ -39,6 +39,13 @@ static inline const struct ws_access_form *ws_form_of(const struct ws_op *op)
     return &((const struct ws_memory_op *)op->detail)->form;
 }
 
+static inline bool ws_is_morally_strong(const struct ws_agent *agent, const struct ws_access_form *form,
+                                        const struct ws_write *write)
+{
+    enum ws_scope narrower = WS_MIN(form->scope, ws_form_of(write->operation)->scope);
+    return narrower >= (ws_in_one_block(agent, &write->writer) ? WS_SCOPE_BLOCK : WS_SCOPE_DEVICE);
+}
+
 /* Sectors: sectors.c. */
 
 /* The sectors that an access touches. None, if its memory is coherent. */

@@ -25,16 +25,11 @@ static bool needs_newest(const struct ptx_insn *insn, const struct ws_access_for
     return form->kind == WS_ATOMIC && (ptx_has(insn, PTX_MOD_CAS) || ws_is_host_visible(allocation));
 }
 
-static bool is_morally_strong(const struct reader *reader, const struct ws_write *write)
-{
-    enum ws_scope narrower = WS_MIN(reader->form->scope, ws_form_of(write->operation)->scope);
-    return narrower >= (ws_in_one_block(&reader->agent, &write->writer) ? WS_SCOPE_BLOCK : WS_SCOPE_DEVICE);
-}
-
 /* PTX ISA, "Atomicity": no morally strong write comes between an atomic's read and its write. */
 static bool may_miss(const struct reader *reader, const struct ws_write *write)
 {
-    if (reader->needs_newest || (reader->form->kind == WS_ATOMIC && is_morally_strong(reader, write)))
+    if (reader->needs_newest ||
+        (reader->form->kind == WS_ATOMIC && ws_is_morally_strong(&reader->agent, reader->form, write)))
         return false;
     return ws_caches_may_miss(reader->caches, write, &reader->agent, reader->route);
 }

@@ -56,8 +56,8 @@ static void overtake(struct ws_warp *warp, const struct ws_op *op, const struct 
     add_write(warp, op, patch, laggard)->replaced = laggard->replaced;
     laggard->replaced.undefined &= ~patch.bytes;
     struct ws_access access = {.exec = &warp->exec, .op = op};
-    WS_EACH_LANE_IN (lane, reach->lanes) {
-        if (sectors->of_lane[lane] == index)
+    for (unsigned lane = WS_WARP_SIZE; lane-- > 0;) { /* The lowest lane wins. */
+        if (reach->lanes & ws_lane_bit(lane) && sectors->of_lane[lane] == index)
             ws_access_value(&access, lane, laggard->replaced.bytes + ws_offset_in_sector(reach, lane));
     }
 }
