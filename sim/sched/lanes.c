@@ -59,8 +59,9 @@ static void drift(struct ws_scheduler *scheduler, struct ws_warp *warp, ws_lanes
 struct ws_path *ws_choose_path(struct ws_scheduler *scheduler, struct ws_warp *warp)
 {
     const struct ws_policy *policy = scheduler->policy;
-    struct ws_lane_wishes wishes =
-        policy->shape ? policy->shape(scheduler, warp) : (struct ws_lane_wishes){0};
+    /* A state could never come back while the dice keep shuffling the warp's paths. */
+    bool may_shape = policy->shape && (!scheduler->device->watch.is_on || scheduler->search);
+    struct ws_lane_wishes wishes = may_shape ? policy->shape(scheduler, warp) : (struct ws_lane_wishes){0};
     bool is_free = ws_lanes_are_independent(warp->block->grid);
     if (is_free && ws_decide(warp, WS_CHOICE_RELEASE, wishes.release) && ws_release_waiting_lanes(warp))
         tell(scheduler, warp, WS_CHOICE_RELEASE);

@@ -289,9 +289,10 @@ static void reverse_race(struct ws_search *search, const moment *clocks, size_t 
         bool leads = !has(&seen, actor) && clock[node->move.actor] <= earlier &&
                      could_come_first(search, clock, actor, earlier);
         add(&seen, actor);
-        if (leads && has(&node->to_try, actor))
+        if (leads && (has(&node->to_try, actor) || is_asleep(node, actor)))
             return;
-        if (leads && chosen < 0 && has(&node->enabled, actor))
+        bool is_better = chosen < 0 || actor == search->nodes.items[later].move.actor;
+        if (leads && is_better && has(&node->enabled, actor))
             chosen = actor;
     }
     EACH_ACTOR (actor, search) {
