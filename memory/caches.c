@@ -107,25 +107,29 @@ void ws_caches_promise(struct ws_caches *caches, const struct ws_agent *agent, e
     }
 }
 
-void ws_caches_keep_promises(struct ws_caches *caches, uint32_t sm)
+void ws_caches_keep_promises(struct ws_caches *caches, const struct ws_agent *agent)
 {
-    struct ws_sm_caches *own = &caches->sms[sm];
-    if (!own->has_promises)
+    struct ws_sm_caches *sm = &caches->sms[agent->sm];
+    if (!sm->has_promises)
         return;
-    own->has_promises = false;
-    WS_VEC_EACH (number, &own->buffered) {
+    sm->has_promises = false;
+    WS_VEC_EACH (number, &sm->buffered) {
         struct ws_write *write = ws_history_at(&caches->history, *number);
-        if (write)
+        if (!write || write->level >= write->promised)
+            continue;
+        if (ws_write_is_withheld(write, agent))
+            sm->has_promises = true;
+        else
             ws_caches_advance(caches, write, write->promised);
     }
-    drain(caches, own, 0);
+    drain(caches, sm, 0);
 }
 
-void ws_caches_share(struct ws_caches *caches, const struct ws_agent *agent)
+void ws_caches_share(struct ws_caches *caches, const struct ws_agent *agent, uint32_t warps)
 {
     WS_VEC_EACH (number, &caches->sms[agent->sm].buffered) {
         struct ws_write *write = ws_history_at(&caches->history, *number);
-        if (write && ws_in_one_block(&write->writer, agent))
+        if (write && ws_in_one_block(&write->writer, agent) && warps >> write->writer.warp & 1)
             ws_caches_advance(caches, write, WS_IN_SM);
     }
 }

@@ -53,12 +53,13 @@ void ws_caches_show(struct ws_caches *caches, struct ws_write *write, const stru
 /* A write never moves back. */
 void ws_caches_advance(struct ws_caches *caches, struct ws_write *write, enum ws_level level);
 
-/* The buffered writes that the warp can see will move to `level` when its SM next keeps its promises. */
+/* The buffered writes that the warp can see will move to `level` when it, or another warp that sees them by
+ * then, keeps promises. */
 void ws_caches_promise(struct ws_caches *caches, const struct ws_agent *agent, enum ws_level level);
-void ws_caches_keep_promises(struct ws_caches *caches, uint32_t sm);
+void ws_caches_keep_promises(struct ws_caches *caches, const struct ws_agent *agent);
 
-/* Moves the writes of all warps of the agent's block to their SM's buffer. */
-void ws_caches_share(struct ws_caches *caches, const struct ws_agent *agent);
+/* Moves the writes of some warps of the agent's block to their SM's buffer. Bit N is for warp N. */
+void ws_caches_share(struct ws_caches *caches, const struct ws_agent *agent, uint32_t warps);
 
 static inline void ws_caches_invalidate(struct ws_caches *caches, uint32_t sm)
 {

@@ -126,6 +126,9 @@ struct ws_miss {
     bool is_morally_strong;
 };
 
+/* A sentence with both places, and no full stop. */
+const char *ws_miss_text(const struct ws_miss *miss, struct ws_arena *arena);
+
 /* A barrier of a block opens. `waiting` has, for each warp, the lanes that waited and now go on. */
 struct ws_barrier_opening {
     uint32_t barrier;

@@ -42,9 +42,8 @@ enum ws_choice_kind {
     WS_CHOICE_RESIDENCY,   /* Of a launch: how many of its blocks are resident at once. */
     WS_CHOICE_SMS,         /* Of a launch: how its blocks are dealt to the SMs. */
     WS_CHOICE_DELAY,       /* A stream's task starts only once nothing else can run. */
-    WS_CHOICE_STORE,       /* Weak memory: a store waits in a buffer. */
-    WS_CHOICE_LOAD,        /* Weak memory: a load may see an old value. */
-    WS_CHOICE_DRAIN,       /* Weak memory: buffered stores go on their way. */
+    WS_CHOICE_STORE,       /* Weak memory: a store lands before an earlier one that waits in a buffer. */
+    WS_CHOICE_LOAD,        /* Weak memory: a read misses up to `value` of the latest writes. */
     WS_CHOICE_KINDS
 };
 

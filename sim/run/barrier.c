@@ -69,7 +69,7 @@ static void announce_opening(struct ws_block *block, uint32_t number)
     struct ws_barrier_opening opening = {number, whole_block, waiting};
     WS_NOTIFY_BLOCK(block, on_barrier_open, &opening);
     if (block->grid->is_weak)
-        ws_weak_barrier(block);
+        ws_weak_barrier(block, barrier);
 }
 
 static bool is_complete(const struct ws_block *block, const struct ws_barrier *barrier)

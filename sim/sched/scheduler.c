@@ -117,10 +117,14 @@ uint64_t ws_decide(struct ws_warp *warp, enum ws_choice_kind kind, uint64_t prop
         return 0;
     struct ws_choice choice = {kind,        warp->task->launch_number, warp->block->info.index,
                                warp->index, warp->standing.steps,      proposal};
-    uint64_t value = ws_settle_choice(scheduler, &choice);
-    if (value && (kind == WS_CHOICE_STORE || kind == WS_CHOICE_LOAD) && scheduler->records & WS_RECORD_STORY)
-        ws_story_aside(&scheduler->story, kind, warp, ws_path_place(warp->path), 0);
-    return value;
+    return ws_settle_choice(scheduler, &choice);
+}
+
+void ws_tell_of_miss(const struct ws_warp *warp, const struct ws_miss *miss)
+{
+    struct ws_scheduler *scheduler = warp->block->grid->device->scheduler;
+    if (scheduler->records & WS_RECORD_STORY)
+        ws_story_miss(&scheduler->story, warp, miss);
 }
 
 struct ws_random *ws_dice(struct ws_device *device)

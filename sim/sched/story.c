@@ -92,6 +92,17 @@ void ws_story_aside(struct ws_story *story, enum ws_choice_kind kind, const stru
     keep(story, &scene);
 }
 
+void ws_story_miss(struct ws_story *story, const struct ws_warp *warp, const struct ws_miss *miss)
+{
+    struct ws_scene scene = scene_of(WS_CHOICE_LOAD, warp);
+    scene.value = warp->standing.steps;
+    scene.miss = *miss;
+    /* An access may miss a store in each sector that it touches. */
+    const struct ws_scene *last = story->scenes.count ? WS_VEC_LAST(&story->scenes) : NULL;
+    if (!last || last->kind != scene.kind || last->serial != scene.serial || last->value != scene.value)
+        keep(story, &scene);
+}
+
 void ws_story_of_task(struct ws_story *story, enum ws_choice_kind kind, const struct ws_task *task,
                       uint64_t value)
 {
@@ -179,14 +190,14 @@ static const char *scene_text(struct ws_arena *arena, const struct ws_scene *sce
         [WS_CHOICE_SIDE] = {"the side with ", " runs first"},
         [WS_CHOICE_RELEASE] = {"", " did not wait for the rest to rejoin"},
         [WS_CHOICE_DRIFT] = {"", " went ahead of the rest"},
-        [WS_CHOICE_STORE] = {"a store is slow to reach the other SMs", ""},
-        [WS_CHOICE_LOAD] = {"a load may see an old value", ""},
     };
     if (!scene->serial)
         return task_text(arena, scene);
     const char *who = ws_arena_printf(arena, "warp %u of block %" PRIu64, scene->warp, scene->block);
     if (scene->kind == WS_CHOICE_SWITCH)
         return run_text(arena, scene, who);
+    if (scene->kind == WS_CHOICE_LOAD)
+        return ws_arena_printf(arena, "in %s, %s", who, ws_miss_text(&scene->miss, arena));
     return ws_arena_printf(arena, "in %s, %s%s%s (%s)", who, asides[scene->kind].before,
                            scene->value ? ws_lanes_text(arena, scene->value) : "", asides[scene->kind].after,
                            ws_place_name(scene->first.place, arena));

@@ -21,7 +21,8 @@ struct ws_scene {
     uint64_t value; /* Of the choice, or the lanes that it is about. */
     uint64_t launch, block, serial;
     uint32_t warp;
-    const char *call; /* Of a task. */
+    const char *call;    /* Of a task. */
+    struct ws_miss miss; /* Of WS_CHOICE_LOAD, which here stands for any choice about memory. */
 
     bool jumps_queue, is_cut_short, resumes, is_meanwhile;
     struct ws_deed first, last;
@@ -48,6 +49,7 @@ void ws_story_aside(struct ws_story *story, enum ws_choice_kind kind, const stru
                     struct ws_place place, ws_lanes lanes);
 void ws_story_of_task(struct ws_story *story, enum ws_choice_kind kind, const struct ws_task *task,
                       uint64_t value);
+void ws_story_miss(struct ws_story *story, const struct ws_warp *warp, const struct ws_miss *miss);
 
 size_t ws_story_tell(const struct ws_story *story, struct ws_arena *arena, const char ***lines);
 void ws_story_free(struct ws_story *story);

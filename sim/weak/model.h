@@ -69,6 +69,9 @@ static inline unsigned ws_offset_in_sector(const struct ws_reach *reach, unsigne
 uint64_t ws_choose_misses(struct ws_warp *warp);
 /* Whether the step's store lands before an earlier one that still waits. */
 bool ws_choose_overtaking(struct ws_warp *warp);
+
+/* Misses: miss.c. */
+
 /* Tells the observers that the access at `op` went ahead of the write. */
 void ws_announce_miss(struct ws_warp *warp, const struct ws_op *op, const struct ws_write *write);
 

@@ -10,6 +10,12 @@ static void release(struct ws_warp *warp, enum ws_scope scope)
     ws_caches_promise(ws_weak_of(warp)->caches, &agent, scope == WS_SCOPE_DEVICE ? WS_IN_L2 : WS_IN_SM);
 }
 
+static void complete_releases(struct ws_warp *warp)
+{
+    struct ws_agent agent = ws_agent_of(warp);
+    ws_caches_keep_promises(ws_weak_of(warp)->caches, &agent);
+}
+
 static void acquire(struct ws_warp *warp, const struct ptx_insn *insn, enum ws_scope scope)
 {
     struct ws_weak *weak = ws_weak_of(warp);
@@ -26,7 +32,7 @@ void ws_order_before_write(struct ws_warp *warp, const struct ws_op *op)
     if (form->releases)
         release(warp, form->scope);
     if (form->scope != WS_SCOPE_NONE)
-        ws_caches_keep_promises(ws_weak_of(warp)->caches, warp->block->sm);
+        complete_releases(warp);
 }
 
 void ws_order_after_read(struct ws_warp *warp, const struct ws_op *op)
@@ -43,13 +49,15 @@ void ws_weak_fence(struct ws_warp *warp, const struct ws_fence *fence)
         release(warp, fence->scope);
     /* PTX ISA, "Fence-SC Order": these synchronise with no write between them. */
     if (insn->opcode == PTX_OP_MEMBAR || ptx_has(insn, PTX_MOD_SC))
-        ws_caches_keep_promises(ws_weak_of(warp)->caches, warp->block->sm);
+        complete_releases(warp);
     if (fence->acquires)
         acquire(warp, insn, fence->scope);
 }
 
-void ws_weak_barrier(struct ws_block *block)
+void ws_weak_barrier(struct ws_block *block, const struct ws_barrier *barrier)
 {
     struct ws_agent agent = ws_agent_of(&block->warps[0]);
-    ws_caches_share(block->grid->device->weak->caches, &agent);
+    /* A barrier of the whole block also orders the warps that have exited. */
+    ws_caches_share(block->grid->device->weak->caches, &agent,
+                    barrier->threads ? barrier->arrived : UINT32_MAX);
 }

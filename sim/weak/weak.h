@@ -32,6 +32,6 @@ void ws_weak_atomic(struct ws_warp *warp, const struct ws_op *op, const struct w
 
 void ws_weak_fence(struct ws_warp *warp, const struct ws_fence *fence);
 /* One of the block's barriers opens. */
-void ws_weak_barrier(struct ws_block *block);
+void ws_weak_barrier(struct ws_block *block, const struct ws_barrier *barrier);
 
 #endif
