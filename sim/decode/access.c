@@ -75,7 +75,7 @@ static bool is_fixed_in_frame(const struct ws_decoder *decoder, const struct ptx
     const struct ptx_variable *variable = &decoder->module->variables[address->index];
     return ws_lives_in_frame(variable) && address->value < variable->size &&
            size <= variable->size - address->value &&
-           (variable->offset + address->value) % WS_MIN(size, sizeof(uint32_t)) == 0;
+           (variable->offset + address->value) % (variable->space == PTX_LOCAL ? size : WS_MIN(size, 4)) == 0;
 }
 
 static void decode_address(struct ws_decoder *decoder, const struct ptx_insn *insn,
