@@ -65,7 +65,8 @@ static struct target find_target(const struct ws_warp *warp, uint64_t address, s
 {
     const struct ws_grid *grid = warp->block->grid;
     enum ptx_space space = ws_space_of(address);
-    if (space == PTX_SHARED)
+    /* A negative index can take a generic address below the window. */
+    if (space == PTX_SHARED || WS_SHARED_WINDOW - address <= INT32_MAX)
         return shared_target(grid, address, arena);
     if (space == PTX_LOCAL)
         return local_target(warp, address, arena);

@@ -123,7 +123,7 @@ static void spoil_written(struct ws_frame *frame, const struct choice *choice, u
     }
 }
 
-void ws_end_choices(struct ws_warp *warp, uint32_t pc)
+void ws_end_choices(struct ws_warp *warp, const struct ws_op *op)
 {
     struct ws_frame *frame = warp->frame;
     uint32_t reg = ws_choice_register(&frame->taints);
@@ -132,9 +132,12 @@ void ws_end_choices(struct ws_warp *warp, uint32_t pc)
     WS_EACH_LANE_IN (lane, lanes) {
         struct ws_undefined pending = ws_taints_find(&frame->taints, reg)->of[lane];
         struct ws_place branch = {frame->context, pending.bits - 1};
-        if (ws_insn_at(branch)->rejoin != pc)
+        uint32_t rejoin = ws_insn_at(branch)->rejoin;
+        /* A branch may land just behind the join's own operation. */
+        const struct ws_op *join = frame->code->entries[rejoin];
+        if (op != join && op != join + 1)
             continue;
-        spoil_written(frame, choice_at(warp->block->grid->device, branch), pc, lane, pending.tag);
+        spoil_written(frame, choice_at(warp->block->grid->device, branch), rejoin, lane, pending.tag);
         ws_taints_define(&frame->taints, reg, ws_lane_bit(lane));
     }
 }

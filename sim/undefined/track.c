@@ -113,8 +113,7 @@ static void track_computation(struct ws_warp *warp, struct ws_place place, ws_la
 
 void ws_track_operation(struct ws_warp *warp, const struct ws_op *op)
 {
-    if (op->run == ws_run_join)
-        ws_end_choices(warp, op->pc);
+    ws_end_choices(warp, op);
     if (!begins_instruction(warp->frame->code, op))
         return;
     const struct ptx_insn *insn = ws_insn_at(ws_place_of(warp, op));

@@ -40,8 +40,8 @@ void ws_propagate(struct ws_warp *warp, struct ws_place place, ws_lanes lanes);
  * because the branch does more than choose values. */
 bool ws_begin_choice(struct ws_warp *warp, const struct ws_op *op, const struct ptx_operand *condition,
                      ws_lanes lanes);
-/* The running lanes have come to a join. */
-void ws_end_choices(struct ws_warp *warp, uint32_t pc);
+/* Ends the choices of the running lanes whose join is at `op`. */
+void ws_end_choices(struct ws_warp *warp, const struct ws_op *op);
 
 /* Memory. Those that return a bool say whether a register became undefined. */
 
