@@ -27,7 +27,8 @@ void ws_write_help(struct ws_text *out)
     write_options(out, "Options:", WS_FOR_ANY, WS_FOR_PROGRAM);
     write_options(out, "For a `.cu` target:", WS_FOR_CUDA, WS_FOR_CUDA);
     write_options(out, "For a bare kernel (a `.ptx` file, or a `.cu` file with no `main`):", WS_FOR_LAUNCH,
-                  WS_FOR_KERNEL);
+                  WS_FOR_LAUNCH);
+    write_options(out, "For `fuzz`:", WS_FOR_FUZZ, WS_FOR_FUZZ);
     ws_text_printf(out,
                    "\nA VALUE is a scalar (u32=1024), a buffer (f32[1024]=FILL), null, or a struct\n"
                    "({u32=4,f32[16]=iota}). FILL is zeros, iota, random, random(LO,HI), undefined, a\n"

@@ -18,8 +18,10 @@ static int print_about(enum ws_command command)
 
 static int perform(const struct ws_options *options, struct ws_terminal *terminal)
 {
-    if (options->command == WS_COMMAND_RUN)
+    if (options->command == WS_COMMAND_RUN || options->command == WS_COMMAND_FUZZ)
         return ws_run(options, terminal);
+    if (options->command == WS_COMMAND_MERGE)
+        return ws_merge(options, terminal);
     if (options->command == WS_COMMAND_PARSE)
         return ws_parse(options, terminal);
     if (options->command == WS_COMMAND_EXPLAIN)

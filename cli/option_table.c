@@ -4,19 +4,19 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "cli/fuzz/options.h"
 #include "cli/report_files.h"
 #include "cli/spelling.h"
 #include "sim/device.h"
 
-static enum ws_status refuse(const struct ws_option_use *use, const char *wanted)
+enum ws_status ws_option_refuse(const struct ws_option_use *use, const char *wanted)
 {
     return ws_fail(use->error, WS_BAD_INPUT, "`%s` takes %s, not `%s`", use->option->name, wanted,
                    use->value);
 }
 
-/* Sets `*index` to the position of the word among the names. */
-static enum ws_status choose(const struct ws_option_use *use, const char *word, const char *const *names,
-                             size_t count, uint32_t *index)
+enum ws_status ws_option_choose(const struct ws_option_use *use, const char *word, const char *const *names,
+                                size_t count, uint32_t *index)
 {
     struct ws_guess guess = {.typed = word};
     const char *list = "";
@@ -49,8 +49,9 @@ static enum ws_status whole_number(const struct ws_option_use *use, uint64_t sma
     const char *end = read_count(use->value, largest, number);
     if (end && !*end && *number >= smallest)
         return WS_OK;
-    return refuse(use, ws_arena_printf(&use->options->arena, "a whole number from %" PRIu64 " to %" PRIu64,
-                                       smallest, largest));
+    return ws_option_refuse(use, ws_arena_printf(&use->options->arena,
+                                                 "a whole number from %" PRIu64 " to %" PRIu64, smallest,
+                                                 largest));
 }
 
 static enum ws_status dimensions(const struct ws_option_use *use, struct ws_dim3 *size)
@@ -60,7 +61,7 @@ static enum ws_status dimensions(const struct ws_option_use *use, struct ws_dim3
     for (size_t i = 1; i < ARRAY_LEN(parts) && next && *next == ','; i++)
         next = read_count(next + 1, UINT32_MAX, &parts[i]);
     if (!next || *next)
-        return refuse(use, "one to three whole numbers, such as `256` or `16,16`");
+        return ws_option_refuse(use, "one to three whole numbers, such as `256` or `16,16`");
     *size = (struct ws_dim3){parts[0], parts[1], parts[2]};
     return WS_OK;
 }
@@ -81,7 +82,7 @@ static enum ws_status set_checks(const struct ws_option_use *use)
     char *rest = ws_arena_strdup(&use->options->arena, use->value);
     for (const char *word; (word = strsep(&rest, ","));) {
         uint32_t index = NONE;
-        if (choose(use, word, names, NAME_COUNT, &index) != WS_OK)
+        if (ws_option_choose(use, word, names, NAME_COUNT, &index) != WS_OK)
             return use->error->status;
         *checks |= index == ALL ? WS_ALL_KINDS : index == NONE ? 0 : WS_KIND_BIT(index);
     }
@@ -91,14 +92,17 @@ static enum ws_status set_checks(const struct ws_option_use *use)
 static enum ws_status set_reconvergence(const struct ws_option_use *use)
 {
     static const char *const names[] = {[WS_RECONVERGE_ITS] = "its", [WS_RECONVERGE_STACK] = "stack"};
-    return choose(use, use->value, names, ARRAY_LEN(names), &use->options->settings.reconvergence);
+    use->options->fuzz.has_reconvergence = true;
+    return ws_option_choose(use, use->value, names, ARRAY_LEN(names), &use->options->settings.reconvergence);
 }
 
 static enum ws_status set_memory(const struct ws_option_use *use)
 {
-    if (strcmp(use->value, "weak") == 0)
-        return ws_fail(use->error, WS_UNSUPPORTED, "`--memory weak` is not supported yet");
-    return strcmp(use->value, "coherent") == 0 ? WS_OK : refuse(use, "`coherent`");
+    static const char *const names[] = {"coherent", "weak"};
+    uint32_t index = 0;
+    enum ws_status status = ws_option_choose(use, use->value, names, ARRAY_LEN(names), &index);
+    use->options->fuzz.memory = WS_MEMORY_IS_COHERENT + index;
+    return status;
 }
 
 static enum ws_status set_device(const struct ws_option_use *use)
@@ -106,13 +110,13 @@ static enum ws_status set_device(const struct ws_option_use *use)
     const char **names = WS_ARENA_NEW(&use->options->arena, const char *, ws_gpu_count);
     for (size_t i = 0; i < ws_gpu_count; i++)
         names[i] = ws_gpus[i].name;
-    return choose(use, use->value, names, ws_gpu_count, &use->options->settings.gpu);
+    return ws_option_choose(use, use->value, names, ws_gpu_count, &use->options->settings.gpu);
 }
 
 static enum ws_status set_width(const struct ws_option_use *use)
 {
     uint32_t *width = &use->options->settings.width;
-    if (choose(use, use->value, ws_width_names, WS_WIDTH_COUNT, width) != WS_OK)
+    if (ws_option_choose(use, use->value, ws_width_names, WS_WIDTH_COUNT, width) != WS_OK)
         return use->error->status;
     if (ws_width_is_available(*width))
         return WS_OK;
@@ -122,8 +126,12 @@ static enum ws_status set_width(const struct ws_option_use *use)
 
 static enum ws_status set_jobs(const struct ws_option_use *use)
 {
-    uint64_t jobs; /* One thread is within any limit. */
-    return whole_number(use, 1, UINT16_MAX, &jobs);
+    return whole_number(use, 1, UINT16_MAX, &use->options->fuzz.jobs);
+}
+
+static enum ws_status set_schedules(const struct ws_option_use *use)
+{
+    return whole_number(use, 1, WS_MOST_SCHEDULES, &use->options->fuzz.schedules);
 }
 
 static enum ws_status add_report(const struct ws_option_use *use)
@@ -131,7 +139,7 @@ static enum ws_status add_report(const struct ws_option_use *use)
     if (ws_is_report_name(use->value))
         return append(&use->options->reports, use->value);
     if (!ws_ends_with(use->value, ".html"))
-        return refuse(use, "a file whose name ends in `.json` or `.sarif`");
+        return ws_option_refuse(use, "a file whose name ends in `.json` or `.sarif`");
     ws_fail(use->error, WS_UNSUPPORTED, "`.html` reports are not supported yet");
     return ws_error_help(use->error, "ask for a `.json` or `.sarif` report");
 }
@@ -154,7 +162,7 @@ static enum ws_status add_converged_line(const struct ws_option_use *use)
     uint64_t line = 0;
     const char *end = colon && colon != file ? read_count(colon + 1, UINT32_MAX, &line) : NULL;
     if (!end || *end || !line)
-        return refuse(use, "FILE:LINE, such as `scan.cu:42`");
+        return ws_option_refuse(use, "FILE:LINE, such as `scan.cu:42`");
     WS_VEC_PUSH(&use->options->settings.converged_lines,
                 (struct ws_source_line){ws_arena_strndup(&use->options->arena, file, colon - file), line});
     return WS_OK;
@@ -171,7 +179,8 @@ static enum ws_status add_launch(const struct ws_option_use *use)
 static enum ws_status set_fail_on(const struct ws_option_use *use)
 {
     uint32_t index = 0;
-    enum ws_status status = choose(use, use->value, &ws_severity_names[WS_SEVERITY_WARNING], 2, &index);
+    enum ws_status status =
+        ws_option_choose(use, use->value, &ws_severity_names[WS_SEVERITY_WARNING], 2, &index);
     use->options->fail_on = WS_SEVERITY_WARNING + index;
     return status;
 }
@@ -245,6 +254,7 @@ static enum ws_status set_cooperative(const struct ws_option_use *use)
 
 static enum ws_status set_seed(const struct ws_option_use *use)
 {
+    use->options->fuzz.has_seed = true;
     return whole_number(use, 0, UINT64_MAX, &use->options->kernel.seed);
 }
 
@@ -256,7 +266,7 @@ static enum ws_status add_argument(const struct ws_option_use *use)
 static enum ws_status add_symbol(const struct ws_option_use *use)
 {
     if (!strchr(use->value, '='))
-        return refuse(use, "NAME=VALUE, such as `weights=f32[16]=iota`");
+        return ws_option_refuse(use, "NAME=VALUE, such as `weights=f32[16]=iota`");
     return append(&use->options->kernel.symbols, use->value);
 }
 
@@ -268,14 +278,17 @@ static enum ws_status add_print(const struct ws_option_use *use)
 static enum ws_status add_save(const struct ws_option_use *use)
 {
     if (!strchr(use->value, '='))
-        return refuse(use, "BUFFER=FILE, such as `1=out.npy`");
+        return ws_option_refuse(use, "BUFFER=FILE, such as `1=out.npy`");
     return append(&use->options->kernel.saves, use->value);
 }
 
 const struct ws_option ws_option_table[] = {
     {"--checks", "all|none|KIND,...", WS_FOR_ANY, set_checks, "what to report; faults are always reported"},
     {"--reconvergence", "its|stack", WS_FOR_ANY, set_reconvergence, "Volta and later (default), or earlier"},
-    {"--memory", "coherent", WS_FOR_ANY, set_memory, "the memory model"},
+    {"--memory", "coherent|weak", WS_FOR_ANY, set_memory, "default coherent; `fuzz` uses both"},
+    {"--scheduler", "NAME", WS_FOR_ANY, ws_set_scheduler, "the policy; `fuzz` mixes them"},
+    {"--seed", "N", WS_FOR_ANY, set_seed, "for policies and `random` (default 0)"},
+    {"--schedule", "TOKEN", WS_FOR_ANY, ws_set_schedule, "repeat the run that printed this token"},
     {"--device", "NAME", WS_FOR_ANY, set_device, "the simulated GPU (default h100)"},
     {"--kernel", "GLOB", WS_FOR_ANY, add_kernel, "check, or launch, only this kernel"},
     {"--launch", "N", WS_FOR_PROGRAM, add_launch, "check only this launch of a program (from 0)"},
@@ -286,7 +299,7 @@ const struct ws_option ws_option_table[] = {
      "add this run's findings to that list"},
     {"--fail-on", "error|warning", WS_FOR_ANY, set_fail_on, "what gives status 66 (default error)"},
     {"--allow-no-launches", NULL, WS_FOR_ANY, allow_no_launches, "pass a run that launched no kernel"},
-    {"--jobs", "N", WS_FOR_ANY, set_jobs, "the most host threads; one is used"},
+    {"--jobs", "N", WS_FOR_ANY, set_jobs, "schedules at once (default: the cores)"},
     {"--vector-width", "WIDTH", WS_FOR_ANY, set_width, "portable, avx2 or avx512; for tests"},
     {"--help", NULL, WS_FOR_ANY, ask_for_help, "print this text"},
     {"--version", NULL, WS_FOR_ANY, ask_for_version, "print the version"},
@@ -306,29 +319,31 @@ const struct ws_option ws_option_table[] = {
     {"--symbol", "NAME=VALUE", WS_FOR_LAUNCH, add_symbol, "fill a __device__ or __constant__ variable"},
     {"--print", "BUFFER", WS_FOR_LAUNCH, add_print, "print argument N (from 0), or a variable"},
     {"--save", "BUFFER=FILE", WS_FOR_LAUNCH, add_save, "write one to a .npy, .bin or .txt file"},
-    {"--seed", "N", WS_FOR_KERNEL, set_seed, "for `random` (default 0)"},
+
+    {"--schedules", "N", WS_FOR_FUZZ, set_schedules, "how many to try (default 200)"},
+    {"--time", "SECONDS", WS_FOR_FUZZ, ws_set_time, "stop trying after this long"},
+    {"--tolerance", "X", WS_FOR_FUZZ, ws_set_tolerance, "allow floats this relative difference"},
+    {"--exhaustive", NULL, WS_FOR_FUZZ, ws_set_exhaustive, "visit every order of a small launch"},
+    {"--shard", "K/N", WS_FOR_FUZZ, ws_set_shard, "try one of N parts, for `merge`"},
 
     {.name = "--blocks"},
     {.name = "--ex"},
     {.name = "--launches-per-shape"},
     {.name = "--on"},
-    {.name = "--schedule"},
-    {.name = "--scheduler"},
-    {.name = "--schedules"},
     {.name = "--stop-after"},
-    {.name = "--time"},
     {.name = "-o"},
     {0},
 };
 
 const struct ws_command_row ws_command_table[] = {
     {"run", WS_COMMAND_RUN, "[options] TARGET [ARGS...]", "run once with every check on"},
+    {"fuzz", WS_COMMAND_FUZZ, "[options] TARGET [ARGS...]", "run under many schedules"},
+    {"merge", WS_COMMAND_MERGE, "[options] REPORT...", "join the reports of `fuzz --shard`"},
     {"parse", WS_COMMAND_PARSE, "FILE...", "check PTX, and list its kernels"},
     {"explain", WS_COMMAND_EXPLAIN, "[KIND...]", "show a small wrong kernel and its repair"},
     {.name = "capture"},
     {.name = "compare"},
     {.name = "debug"},
-    {.name = "fuzz"},
     {.name = "profile"},
     {0},
 };

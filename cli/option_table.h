@@ -30,6 +30,11 @@ struct ws_command_row {
 extern const struct ws_option ws_option_table[];
 extern const struct ws_command_row ws_command_table[];
 
+/* For an option's `apply`. The second sets `*index` to the position of the word among the names. */
+enum ws_status ws_option_refuse(const struct ws_option_use *use, const char *wanted);
+enum ws_status ws_option_choose(const struct ws_option_use *use, const char *word, const char *const *names,
+                                size_t count, uint32_t *index);
+
 void ws_write_help(struct ws_text *out);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "cli/fuzz/options.h"
 #include "cli/option_table.h"
 #include "cli/spelling.h"
 
@@ -43,12 +44,31 @@ static const struct ws_option *find_option(const char *word, const char **value)
     return NULL;
 }
 
+static bool takes_target(const struct ws_options *options)
+{
+    return options->command == WS_COMMAND_RUN || options->command == WS_COMMAND_FUZZ;
+}
+
+static bool applies_to(const struct ws_option *option, enum ws_command command)
+{
+    if (option->scope == WS_FOR_FUZZ) /* `--time` is to serve `run` too, and says so itself. */
+        return command == WS_COMMAND_FUZZ ||
+               (command == WS_COMMAND_RUN && strcmp(option->name, "--time") == 0);
+    if (command == WS_COMMAND_MERGE)
+        return strcmp(option->name, "--report") == 0 || strcmp(option->name, "--fail-on") == 0 ||
+               strcmp(option->name, "--help") == 0;
+    if (command == WS_COMMAND_PARSE && strcmp(option->name, "--device") == 0)
+        return true;
+    return (command != WS_COMMAND_PARSE && command != WS_COMMAND_EXPLAIN) ||
+           strcmp(option->name, "--help") == 0;
+}
+
 static enum ws_status unknown_option(struct parser *parser, const char *word)
 {
     struct ws_guess guess = {.typed = ws_arena_strndup(&parser->options->arena, word, strcspn(word, "="))};
     ws_fail(parser->error, WS_BAD_INPUT, "unknown option `%s`", guess.typed);
     for (const struct ws_option *option = ws_option_table; option->name; option++) {
-        if (option->apply && option->name[1] == '-')
+        if (option->apply && option->name[1] == '-' && applies_to(option, parser->options->command))
             ws_guess_offer(&guess, option->name);
     }
     if (!guess.best && parser->options->target == WS_TARGET_CUDA)
@@ -57,17 +77,9 @@ static enum ws_status unknown_option(struct parser *parser, const char *word)
     return suggest(parser->error, &guess);
 }
 
-static bool applies_to(const struct ws_option *option, enum ws_command command)
-{
-    if (command == WS_COMMAND_PARSE && strcmp(option->name, "--device") == 0)
-        return true;
-    return (command != WS_COMMAND_PARSE && command != WS_COMMAND_EXPLAIN) ||
-           strcmp(option->name, "--help") == 0;
-}
-
 static enum ws_status parse_option(struct parser *parser, const char *word)
 {
-    const char *value = NULL;
+    const char *value = NULL, *const *first = parser->next - 1;
     const struct ws_option *option = find_option(strcmp(word, "-h") == 0 ? "--help" : word, &value);
     if (!option)
         return unknown_option(parser, word);
@@ -86,6 +98,7 @@ static enum ws_status parse_option(struct parser *parser, const char *word)
                        option->name);
     if (!parser->options->first_given[option->scope])
         parser->options->first_given[option->scope] = option->name;
+    ws_keep_for_replay(parser->options, option, first, parser->next);
     return option->apply(&(struct ws_option_use){parser->options, option, value, parser->error});
 }
 
@@ -98,7 +111,7 @@ static void take_program_arguments(struct parser *parser)
 static enum ws_status parse_operand(struct parser *parser, const char *word)
 {
     struct ws_options *options = parser->options;
-    if (options->command == WS_COMMAND_RUN && options->target && options->target != target_of(word)) {
+    if (takes_target(options) && options->target && options->target != target_of(word)) {
         ws_fail(parser->error, WS_BAD_INPUT, "`%s` is no option, and no source like `%s`", word,
                 options->files.items[0]);
         return ws_error_help(parser->error, options->target == WS_TARGET_CUDA
@@ -106,7 +119,7 @@ static enum ws_status parse_operand(struct parser *parser, const char *word)
                                                 : "a kernel's arguments are given with `--arg`");
     }
     WS_VEC_PUSH(&options->files, word);
-    if (options->command == WS_COMMAND_RUN)
+    if (takes_target(options))
         options->target = target_of(word);
     if (options->target == WS_TARGET_PROGRAM)
         take_program_arguments(parser);
@@ -146,14 +159,10 @@ static enum ws_status parse_command(struct parser *parser, const char *word)
 
 enum ws_status ws_options_refuse_for_program(const struct ws_options *options, struct ws_error *error)
 {
-    const char *launch = options->first_given[WS_FOR_LAUNCH], *kernel = options->first_given[WS_FOR_KERNEL];
-    if (!launch && !kernel)
-        return WS_OK;
-    if (launch)
-        ws_fail(error, WS_BAD_INPUT, "`%s` does not apply to a program, which makes its own launches",
-                launch);
-    else
-        ws_fail(error, WS_UNSUPPORTED, "`%s` on a program is not supported yet", kernel);
+    const char *launch = options->first_given[WS_FOR_LAUNCH];
+    if (!launch)
+        return ws_refuse_idle_seed(options, error);
+    ws_fail(error, WS_BAD_INPUT, "`%s` does not apply to a program, which makes its own launches", launch);
     return ws_error_help(error, "it applies to a bare kernel: a `.ptx` file, or a `.cu` file with no `main`");
 }
 
@@ -191,11 +200,14 @@ static enum ws_status parse_words(struct parser *parser)
 {
     enum ws_status status = WS_OK;
     while (status == WS_OK && has_work(parser->options) && *parser->next) {
-        const char *word = *parser->next++;
+        const char *const *first = parser->next++, *word = *first;
+        bool is_option = word[0] == '-' && strcmp(word, "--") != 0;
         if (strcmp(word, "--") == 0)
             parse_after_options(parser);
         else
-            status = word[0] == '-' ? parse_option(parser, word) : parse_operand(parser, word);
+            status = is_option ? parse_option(parser, word) : parse_operand(parser, word);
+        if (!is_option)
+            ws_keep_for_replay(parser->options, NULL, first, parser->next);
     }
     return status;
 }
@@ -206,6 +218,7 @@ enum ws_status ws_options_parse(struct ws_options *options, const char *const *w
         .settings.checks = WS_ALL_KINDS,
         .fail_on = WS_SEVERITY_ERROR,
         .kernel = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+        .fuzz = {.shard = 1, .shard_count = 1},
     };
     if (!words[0]) {
         ws_fail(error, WS_BAD_INPUT, "no command was given");
@@ -220,11 +233,15 @@ enum ws_status ws_options_parse(struct ws_options *options, const char *const *w
         return error->status;
     if (has_work(options) && options->command != WS_COMMAND_EXPLAIN && !options->files.count) {
         ws_fail(error, WS_BAD_INPUT, "`warpsim %s` needs something to %s", words[0], words[0]);
-        return ws_error_help(error, "name an executable or a `.ptx` file, or see `warpsim --help`");
+        return ws_error_help(error, "name %s, or see `warpsim --help`",
+                             options->command == WS_COMMAND_MERGE ? "the JSON report of each shard"
+                                                                  : "an executable or a `.ptx` file");
     }
     if (options->settings.converged_lines.count) /* Whatever `--checks` says. */
         options->settings.checks |= WS_KIND_BIT(WS_KIND_NOT_CONVERGED);
-    return options->command == WS_COMMAND_RUN ? check_target(options, error) : WS_OK;
+    if (!takes_target(options))
+        return WS_OK;
+    return ws_settle_schedule(options, error) == WS_OK ? check_target(options, error) : error->status;
 }
 
 void ws_options_free(struct ws_options *options)
@@ -235,6 +252,7 @@ void ws_options_free(struct ws_options *options)
                          &kernel->saves,     &options->suppressions};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         WS_VEC_FREE(lists[i]);
+    WS_VEC_FREE(&options->fuzz.replay_words);
     WS_VEC_FREE(&options->settings.kernels);
     WS_VEC_FREE(&options->settings.launches);
     WS_VEC_FREE(&options->settings.converged_lines);

@@ -2,11 +2,20 @@
 #ifndef WS_CLI_OPTIONS_H
 #define WS_CLI_OPTIONS_H
 
+#include "sim/schedule.h"
 #include "tools/message.h"
 
 typedef WS_VEC(const char *) ws_words;
 
-enum ws_command { WS_COMMAND_HELP, WS_COMMAND_VERSION, WS_COMMAND_RUN, WS_COMMAND_PARSE, WS_COMMAND_EXPLAIN };
+enum ws_command {
+    WS_COMMAND_HELP,
+    WS_COMMAND_VERSION,
+    WS_COMMAND_RUN,
+    WS_COMMAND_FUZZ,
+    WS_COMMAND_MERGE,
+    WS_COMMAND_PARSE,
+    WS_COMMAND_EXPLAIN
+};
 enum ws_target { WS_TARGET_NONE, WS_TARGET_PROGRAM, WS_TARGET_CUDA, WS_TARGET_PTX };
 
 /* Which targets an option applies to. */
@@ -15,7 +24,7 @@ enum ws_option_scope {
     WS_FOR_PROGRAM,
     WS_FOR_CUDA,
     WS_FOR_LAUNCH, /* Describes a bare kernel's launch, so a `.cu` target is taken as one. */
-    WS_FOR_KERNEL, /* Needs a bare kernel, but does not ask for one. */
+    WS_FOR_FUZZ,
     WS_SCOPE_COUNT
 };
 
@@ -26,8 +35,26 @@ struct ws_kernel_options {
     bool has_block;
     uint32_t shared_bytes;
     bool cooperative;
-    uint64_t seed;
+    uint64_t seed; /* Also that of the schedules. */
     ws_words arguments, symbols, prints, saves;
+};
+
+#define WS_MOST_SCHEDULES UINT64_C(1000000000000)
+
+/* Which schedules to follow. */
+struct ws_fuzz_options {
+    const char *token;
+    enum ws_policy_id policy;
+    enum { WS_MEMORY_IS_MIXED, WS_MEMORY_IS_COHERENT, WS_MEMORY_IS_WEAK } memory; /* Mixed unless given. */
+    bool has_policy, has_seed, has_reconvergence;
+    bool is_plain;         /* It is `run`, under the plain schedule. */
+    ws_words replay_words; /* What of the command line a replay needs. */
+
+    /* Of a campaign. Each is 0 unless given, but for the shard, which is 1 of 1. */
+    uint64_t schedules, jobs;
+    double seconds, tolerance;
+    uint32_t shard, shard_count;
+    bool is_exhaustive;
 };
 
 struct ws_options {
@@ -43,6 +70,7 @@ struct ws_options {
     ws_words arguments; /* The program's own. */
     ws_words nvcc_flags;
     struct ws_kernel_options kernel;
+    struct ws_fuzz_options fuzz;
 
     const char *first_given[WS_SCOPE_COUNT]; /* The name of an option of each scope, or NULL. */
     struct ws_arena arena;

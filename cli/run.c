@@ -4,6 +4,9 @@
 
 #include "cli/bare/host.h"
 #include "cli/compile.h"
+#include "cli/fuzz/fuzz.h"
+#include "cli/fuzz/merge.h"
+#include "cli/fuzz/replay.h"
 #include "cli/program.h"
 #include "cli/report_files.h"
 #include "cli/supervisor.h"
@@ -171,22 +174,38 @@ static int finish(struct run *run, bool has_started, int programs_status)
     return status;
 }
 
+static enum ws_status supervise(struct run *run, int *status, struct ws_error *error)
+{
+    struct ws_job job = {start, checkpoint, run};
+    ws_offer_replay(run->options, !run->program, &run->results);
+    if (run->options->command == WS_COMMAND_FUZZ)
+        return ws_fuzz(run->options, &job, !run->program, &run->results, run->terminal, status, error);
+    return ws_supervise(&job, &run->results, run->terminal, status, error);
+}
+
 int ws_run(const struct ws_options *options, struct ws_terminal *terminal)
 {
     struct run run = {.options = options, .terminal = terminal, .results.settings = options->settings};
-    struct ws_job job = {start, checkpoint, &run};
     struct ws_error error;
     int status = 0;
     /* Writing the reports first shows that they can be written, before any time is spent. */
     bool has_started = ws_write_reports(options, &run.results, false, &error) == WS_OK &&
                        ws_read_suppressions(options, &run.results, &error) == WS_OK &&
-                       prepare_target(&run, &error) == WS_OK &&
-                       ws_supervise(&job, &run.results, terminal, &status, &error) == WS_OK;
+                       prepare_target(&run, &error) == WS_OK && supervise(&run, &status, &error) == WS_OK;
     if (!has_started)
         fail(&run, &error);
     else if (status == 0)
         require_a_checked_launch(&run);
     return finish(&run, has_started, status);
+}
+
+int ws_merge(const struct ws_options *options, struct ws_terminal *terminal)
+{
+    struct run run = {.options = options, .terminal = terminal, .results.settings = options->settings};
+    struct ws_error error;
+    if (ws_merge_files(&options->files, &run.results, terminal, &error) != WS_OK)
+        fail(&run, &error);
+    return finish(&run, run.results.campaign.identity != 0, run.results.campaign.status);
 }
 
 int ws_refuse(const struct ws_options *options, struct ws_terminal *terminal, const struct ws_error *error)

@@ -12,6 +12,9 @@
 #define WS_RUNTIME_STAND_IN "libwarpsim-cudart13.so"
 #define WS_DRIVER_STAND_IN "libwarpsim-driver.so"
 
+/* Holds the number of the socket of tools/fuzz/forks.h. Only the first program that is executed sees it. */
+#define WS_FORKS_VARIABLE "WARPSIM_FORKS"
+
 enum ws_entry_origin {
     WS_ENTRY_RUNTIME,
     WS_ENTRY_OLD_RUNTIME, /* Before CUDA 13, some calls of the same name took other arguments. */
@@ -26,8 +29,10 @@ struct ws_entry {
     char name[84];
 };
 
-/* The simulator's only export. If the call isn't built, it says so and ends the process. */
+/* The simulator exports these two. If the call isn't built, it says so and ends the process. */
 __attribute__((visibility("default"))) ws_entry_target ws_bind_entry(const struct ws_entry *entry,
                                                                      uintptr_t return_address);
+/* Under `fuzz`, if the program's constructors have loaded the simulator. It closes the socket. */
+__attribute__((visibility("default"))) void ws_before_main(int socket);
 
 #endif

@@ -225,10 +225,11 @@ void read_report(struct test *t, struct outcome *outcome, const char *path)
 struct outcome run_warpsim(struct test *t, struct command command)
 {
     const char *report = ws_arena_printf(&t->arena, "%s/report.json", temporary_folder(t));
-    bool is_run = command.words[0] && strcmp(command.words[0], "run") == 0;
+    const char *first = command.words[0] ? command.words[0] : "";
+    bool reports = strcmp(first, "run") == 0 || strcmp(first, "fuzz") == 0 || strcmp(first, "merge") == 0;
     word_list words = {0};
-    add_words(&words, is_run ? WORDS(WARPSIM_PATH, "run", "--report", report) : WORDS(WARPSIM_PATH));
-    add_words(&words, command.words + is_run);
+    add_words(&words, reports ? WORDS(WARPSIM_PATH, first, "--report", report) : WORDS(WARPSIM_PATH));
+    add_words(&words, command.words + reports);
     struct outcome outcome = run_and_free_words(t, command, &words);
     read_report(t, &outcome, report);
     return outcome;

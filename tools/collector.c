@@ -40,7 +40,7 @@ static void show_findings(struct ws_collector *collector, size_t process, bool e
 {
     struct ws_results *results = collector->results;
     WS_VEC_EACH (record, &results->findings) {
-        if (record->is_shown || record->is_suppressed || record->process != process)
+        if (collector->is_silent || record->is_shown || record->is_suppressed || record->process != process)
             continue;
         if (early || !ws_running_launch(&results->processes.items[process], record->finding.launch))
             ws_report_finding(collector->terminal, results, record);
@@ -53,13 +53,18 @@ static void answer(struct ws_connection *connection, int stop_signal)
                     &(struct ws_message){.type = WS_MESSAGE_ANSWER, .stop_signal = stop_signal});
 }
 
+static void send_settings(const struct ws_collector *collector, struct ws_connection *connection)
+{
+    ws_channel_send(&connection->channel, &(struct ws_message){.type = WS_MESSAGE_SETTINGS,
+                                                               .settings = collector->results->settings});
+}
+
 static void on_hello(struct ws_collector *collector, struct ws_connection *connection,
                      const struct ws_message *message)
 {
     connection->process = ws_results_add_process(collector->results, message->text,
                                                  connection->peer != collector->first_process);
-    ws_channel_send(&connection->channel, &(struct ws_message){.type = WS_MESSAGE_SETTINGS,
-                                                               .settings = collector->results->settings});
+    send_settings(collector, connection);
 }
 
 static void on_progress(struct ws_collector *collector, struct ws_connection *connection,
@@ -133,6 +138,8 @@ static bool handle(struct ws_collector *collector, struct ws_connection *connect
     case WS_MESSAGE_REMARK:
         ws_say(collector->terminal, WS_PLAIN, "warpsim: note: %s\n", message->text);
         return true;
+    case WS_MESSAGE_EVIDENCE:
+        return ws_results_add_evidence(results, process, &message->evidence);
     case WS_MESSAGE_FAILURE:
         on_failure(collector, process, message->error);
         return true;
@@ -210,10 +217,23 @@ bool ws_collector_serve(struct ws_collector *collector, int other_descriptor, in
     return other_is_ready;
 }
 
-void ws_collector_close(struct ws_collector *collector)
+void ws_collector_resume(struct ws_collector *collector)
+{
+    WS_VEC_EACH (connection, &collector->connections)
+        send_settings(collector, connection);
+}
+
+void ws_collector_hang_up(struct ws_collector *collector)
 {
     while (collector->connections.count)
         disconnect(collector, 0);
+    for (int waiting; (waiting = accept4(collector->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+        close(waiting);
+}
+
+void ws_collector_close(struct ws_collector *collector)
+{
+    ws_collector_hang_up(collector);
     WS_VEC_FREE(&collector->connections);
     close(collector->listener);
     unlink(collector->path);

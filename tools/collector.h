@@ -24,6 +24,7 @@ struct ws_collector {
 
     /* The caller sets these. */
     pid_t first_process;
+    bool is_silent;  /* Findings are not shown. */
     int stop_signal; /* While it is not 0, long launches are told to stop. */
 };
 
@@ -32,6 +33,12 @@ enum ws_status ws_collector_open(struct ws_collector *collector, struct ws_resul
 
 /* Waits at most that long, and handles what has arrived. Returns whether the other descriptor can be read. */
 bool ws_collector_serve(struct ws_collector *collector, int other_descriptor, int milliseconds);
+
+/* Sends the settings again, to a process that has paused for trials. */
+void ws_collector_resume(struct ws_collector *collector);
+
+/* Ends every connection, and goes on listening. */
+void ws_collector_hang_up(struct ws_collector *collector);
 
 /* Shows whatever has not been shown, and removes the socket. */
 void ws_collector_close(struct ws_collector *collector);

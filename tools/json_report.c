@@ -2,6 +2,7 @@
  * launches would take more memory than the run. */
 #include "tools/json_report.h"
 
+#include "tools/fuzz/campaign_json.h"
 #include "tools/json.h"
 #include "tools/remarks.h"
 
@@ -75,10 +76,11 @@ static json_t *finding_json(struct ws_results *results, const struct ws_finding_
     put(object, "process", json_integer((json_int_t)record->process));
     put(object, "launch", launch_number(finding->launch));
     put(object, "count", json_integer((json_int_t)finding->count));
-    put(object, "schedule", json_null()); /* A plain run needs no token to repeat it. */
+    put(object, "schedule", ws_json_text(record->schedule));
     put(object, "sites", sites);
     put(object, "notes", notes);
     put(object, "help", ws_json_text(finding->help));
+    ws_add_schedule_json(object, results, record);
     return object;
 }
 
@@ -219,5 +221,7 @@ void ws_report_json(struct ws_results *results, struct ws_text *out)
     end_list(out);
 
     write_processes(results, out);
+    if (results->campaign.identity)
+        write_member(out, "campaign", ws_campaign_json(&results->campaign));
     ws_text_printf(out, "}\n");
 }

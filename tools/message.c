@@ -171,6 +171,8 @@ static void carry_settings(struct wire *wire, struct ws_message *message)
     CARRY(wire, settings->gpu);
     CARRY(wire, settings->reconvergence);
     CARRY(wire, settings->width);
+    carry_string(wire, &settings->schedule);
+    CARRY(wire, settings->probe);
     CARRY_LIST(wire, &settings->kernels);
     WS_VEC_EACH (pattern, &settings->kernels)
         carry_required_string(wire, pattern);
@@ -227,6 +229,17 @@ static void carry_leak(struct wire *wire, struct ws_message *message)
     CARRY(wire, message->leak.bytes);
 }
 
+static void carry_evidence(struct wire *wire, struct ws_message *message)
+{
+    struct ws_evidence_note *note = &message->evidence;
+    CARRY(wire, note->kind);
+    CARRY(wire, note->size);
+    if (wire->out)
+        ws_text_append(wire->out, note->bytes, note->size);
+    else
+        note->bytes = take(wire, note->size);
+}
+
 static void carry_failure(struct wire *wire, struct ws_message *message)
 {
     if (!wire->out)
@@ -252,6 +265,7 @@ static void (*const carry_fields[WS_MESSAGE_TYPE_COUNT])(struct wire *, struct w
     [WS_MESSAGE_LINE_MET] = carry_line_met,
     [WS_MESSAGE_LEAK] = carry_leak,
     [WS_MESSAGE_REMARK] = carry_text,
+    [WS_MESSAGE_EVIDENCE] = carry_evidence,
     [WS_MESSAGE_FAILURE] = carry_failure,
     [WS_MESSAGE_ANSWER] = carry_answer,
 };

@@ -1,12 +1,14 @@
 /* What a session and the `warpsim` command say to each other, and its encoding.
  *
  * Both ends come from one build on one host, so numbers travel as they lie in memory. A session speaks
- * first. The command answers HELLO with SETTINGS, and SYNC and PROGRESS with ANSWER; nothing else waits. */
+ * first. The command answers HELLO with SETTINGS, and SYNC and PROGRESS with ANSWER. A process that has
+ * paused for trials waits for further SETTINGS. Nothing else waits. */
 #ifndef WS_TOOLS_MESSAGE_H
 #define WS_TOOLS_MESSAGE_H
 
 #include "base/error.h"
 #include "base/finding.h"
+#include "tools/fuzz/probe.h"
 
 struct ws_source_line;
 
@@ -23,6 +25,7 @@ enum ws_message_type {
     WS_MESSAGE_LINE_MET,    /* A checked launch had code at one of the converged lines. */
     WS_MESSAGE_LEAK,
     WS_MESSAGE_REMARK,
+    WS_MESSAGE_EVIDENCE,
     WS_MESSAGE_FAILURE,
     WS_MESSAGE_SYNC, /* Print what is due, before the program writes any more. */
     WS_MESSAGE_ANSWER,
@@ -36,6 +39,8 @@ struct ws_settings {
     uint32_t gpu;             /* Index into ws_gpus. */
     uint32_t reconvergence;   /* enum ws_reconvergence */
     uint32_t width;           /* enum ws_width */
+    const char *schedule;     /* A token. NULL is the plain schedule. */
+    struct ws_probe probe;
 
     /* A launch is checked if it matches one of the patterns and one of the numbers. An empty list allows all.
      */
@@ -100,6 +105,7 @@ struct ws_message {
         struct ws_finding_note found; /* Also WHEREABOUTS, which has only sites. */
         uint32_t line_index;
         struct ws_leak_note leak;
+        struct ws_evidence_note evidence;
         struct ws_error *error;
         int32_t stop_signal; /* ANSWER: the signal that interrupts the run, or 0. */
     };

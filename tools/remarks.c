@@ -99,6 +99,8 @@ static void on_line_information(struct ws_remarks *remarks, const struct ws_resu
 struct ws_remarks ws_remarks_on(const struct ws_results *results)
 {
     struct ws_remarks remarks = {0};
+    WS_VEC_EACH (remark, &results->remarks)
+        WS_VEC_PUSH(&remarks.all, *remark);
     WS_VEC_EACH (module, &results->modules)
         on_target(&remarks, module, &ws_gpus[results->settings.gpu]);
     /* What a run did not meet before it was cut short may lie in the rest. */
@@ -107,6 +109,11 @@ struct ws_remarks ws_remarks_on(const struct ws_results *results)
         on_suppressions(&remarks, results);
     }
     on_line_information(&remarks, results);
+    /* Results that were read from a report have these already. */
+    for (size_t i = remarks.all.count; i-- > results->remarks.count;) {
+        if (ws_results_have_remark(results, remarks.all.items[i].message))
+            WS_VEC_REMOVE(&remarks.all, i);
+    }
     return remarks;
 }
 

@@ -5,12 +5,6 @@
 
 #include "tools/results.h"
 
-struct ws_remark {
-    enum ws_severity severity;
-    const char *message;
-    const char *help; /* May be NULL. */
-};
-
 struct ws_remarks {
     WS_VEC(struct ws_remark) all;
     struct ws_arena arena;

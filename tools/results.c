@@ -90,6 +90,10 @@ void ws_results_add_finding(struct ws_results *results, size_t process, const st
         record->is_suppressed =
             ws_suppressions_cover(&results->suppressions, &results->sources, &record->finding);
         record->is_shown &= !is_graver;
+        const char *token = results->processes.items[process].token;
+        record->schedule = token ? token : results->settings.schedule;
+        record->replay = ws_results_replay(results, record->schedule);
+        record->story = ws_arena_strdup(&results->store.arena, results->evidence.story.chars);
     }
     record->finding.count = count;
 }
@@ -183,6 +187,9 @@ void ws_results_free(struct ws_results *results)
     ws_suppressions_free(&results->suppressions);
     WS_VEC_FREE(&results->modules);
     WS_VEC_FREE(&results->errors);
+    WS_VEC_FREE(&results->remarks);
+    ws_evidence_free(&results->evidence);
+    ws_campaign_free(&results->campaign);
     ws_symbols_free(&results->symbols);
     ws_sources_free(&results->sources);
     ws_message_store_free(&results->store);

@@ -3,6 +3,8 @@
 #ifndef WS_TOOLS_RESULTS_H
 #define WS_TOOLS_RESULTS_H
 
+#include "tools/fuzz/campaign.h"
+#include "tools/fuzz/evidence.h"
 #include "tools/suppressions.h"
 #include "tools/symbols.h"
 
@@ -18,6 +20,7 @@ struct ws_process_record {
     size_t running_launches;
     const struct ws_site *whereabouts; /* Of its warps, if it was interrupted. */
     uint32_t whereabouts_count;
+    const char *token; /* With its fingerprint, or NULL. */
 };
 
 /* Its sites have their host frames, and their paths are those to show. The count is over all processes. */
@@ -26,6 +29,9 @@ struct ws_finding_record {
     size_t process; /* The one that gave the details. */
     bool is_suppressed, is_shown;
     uint64_t shown_count;
+    /* The token and the command that repeat it, and lines on what the schedule did. Each may be NULL. */
+    const char *schedule, *replay, *story;
+    struct ws_sighting sighting;
 };
 
 /* Over all processes. */
@@ -33,6 +39,12 @@ struct ws_leak_record {
     struct ws_site site;
     size_t process; /* The first. */
     uint64_t allocations, bytes;
+};
+
+struct ws_remark {
+    enum ws_severity severity;
+    const char *message;
+    const char *help; /* May be NULL. */
 };
 
 struct ws_results {
@@ -47,6 +59,11 @@ struct ws_results {
     WS_VEC(struct ws_module_note) modules; /* Each once. */
     WS_VEC(struct ws_error) errors;        /* Each once. */
     const char *partial_reason;            /* Why not everything was checked, or NULL. */
+
+    WS_VEC(struct ws_remark) remarks; /* Beside those that follow from the rest. */
+    struct ws_evidence evidence;
+    struct ws_campaign campaign;
+    const char *before_token, *after_token; /* The command that repeats a schedule. NULL to offer none. */
 
     struct ws_message_store store; /* For the messages that are added. */
     struct ws_sources sources;
@@ -65,6 +82,20 @@ void ws_results_add_whereabouts(struct ws_results *results, size_t process,
 void ws_results_add_leak(struct ws_results *results, size_t process, const struct ws_leak_note *leak);
 /* Makes the results partial. Returns false if the same error is already there. */
 bool ws_results_add_error(struct ws_results *results, const struct ws_error *error);
+
+/* Returns false for a note that makes no sense. */
+bool ws_results_add_evidence(struct ws_results *results, size_t process, const struct ws_evidence_note *note);
+/* A finding of another run of the campaign, which lies in the results' store. Of two with one key, the graver
+ * stays, or else the one that was seen first. */
+void ws_results_add_sighting(struct ws_results *results, const struct ws_finding_record *record);
+/* Those of the plain run first, then the others by the schedule that first gave them. */
+void ws_results_sort_findings(struct ws_results *results);
+/* NULL if there is no token, or no command is offered. */
+const char *ws_results_replay(struct ws_results *results, const char *token);
+
+/* Each message once. Its text is constant, or in the store. */
+void ws_results_add_remark(struct ws_results *results, struct ws_remark remark);
+bool ws_results_have_remark(const struct ws_results *results, const char *message);
 
 /* The first reason stays. */
 void ws_results_mark_partial(struct ws_results *results, const char *format, ...) WS_PRINTF(2, 3);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "tools/explanations.h"
+#include "tools/fuzz/campaign_json.h"
 #include "tools/json.h"
 #include "tools/remarks.h"
 #include "tools/repository.h"
@@ -130,9 +131,10 @@ static json_t *result(struct ws_results *results, const struct ws_finding_record
                                   ws_arena_printf(&arena, "%016" PRIx64, ws_suppression_hash(&identity))));
     json_object_set_new(object, "suppressions",
                         record->is_suppressed ? json_pack("[{ss}]", "kind", "external") : json_array());
-    json_object_set_new(
-        object, "properties",
-        json_pack("{so so}", "cause", ws_json_text(finding->cause), "kernel", ws_json_text(finding->kernel)));
+    json_t *properties = json_pack("{so so so}", "cause", ws_json_text(finding->cause), "kernel",
+                                   ws_json_text(finding->kernel), "schedule", ws_json_text(record->schedule));
+    ws_add_schedule_json(properties, results, record);
+    json_object_set_new(object, "properties", properties);
     ws_arena_free(&arena);
     return object;
 }

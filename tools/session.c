@@ -6,6 +6,7 @@
 
 #include "check/checks.h"
 #include "sim/events.h"
+#include "tools/fuzz/trials.h"
 #include "tools/interrupt.h"
 #include "tools/selection.h"
 #include "tools/uplink.h"
@@ -22,6 +23,7 @@ struct ws_session {
     struct ws_findings findings;
     struct ws_device *device;
     struct ws_selection selection;
+    struct ws_witness witness;
     bool *told_lines; /* For each converged line, whether the command knows that it was met. */
 
     bool in_run;
@@ -86,7 +88,8 @@ static void tell_launch(struct ws_session *session, enum ws_message_type type, c
         .thread_instructions = task->thread_instructions,
         .is_unchecked = !task->is_checked,
     };
-    ws_uplink_tell(&session->uplink, &(struct ws_message){.type = type, .launch = launch});
+    if (!session->witness.is_trying)
+        ws_uplink_tell(&session->uplink, &(struct ws_message){.type = type, .launch = launch});
 }
 
 static void tell_met_lines(struct ws_session *session)
@@ -103,6 +106,12 @@ static bool should_check(void *self, const struct ws_task *launch)
 {
     struct ws_session *session = self;
     return ws_selection_has(&session->selection, &session->uplink.settings, launch);
+}
+
+static bool should_pause(void *self, const struct ws_task *launch)
+{
+    const struct ws_session *session = self;
+    return ws_trials_await(&session->witness, launch);
 }
 
 static void on_task_begin(void *self, const struct ws_task *task)
@@ -150,6 +159,7 @@ static bool on_heartbeat(void *self, const struct ws_progress *progress)
 {
     struct ws_session *session = self;
     uint64_t now = now_in_milliseconds();
+    ws_witness_watch(&session->witness, progress);
     if (!session->busy_since) {
         session->busy_since = session->last_progress = now;
         ws_interrupt_catch();
@@ -177,12 +187,17 @@ struct ws_session *ws_session_open(struct ws_error *error)
         .width = settings->width,
         .heartbeat = on_heartbeat,
         .should_check = should_check,
+        .should_pause = should_pause,
         .listener = session,
     };
     session->told_lines = ws_calloc(settings->converged_lines.count + 1, sizeof *session->told_lines);
     session->findings = (struct ws_findings){.publish = on_finding, .listener = session};
     session->device = ws_device_create(&options, &session->findings);
     ws_attach_checks(session->device, settings->checks, &session->findings);
+    session->witness = (struct ws_witness){
+        .uplink = &session->uplink, .device = session->device, .findings = &session->findings};
+    if (ws_witness_start(&session->witness, error) != WS_OK)
+        ws_session_fail(session, error);
     /* After the checkers, so that they have had their say when we hear of a task's end. */
     ws_device_observe(session->device, &hooks, session);
     return session;
@@ -229,6 +244,8 @@ void ws_session_note_leaks(struct ws_session *session)
     /* After a fault, nothing can be freed. */
     if (session->uplink.settings.checks != WS_ALL_KINDS || ws_device_fault(session->device) != WS_FAULT_NONE)
         return;
+    if (session->witness.probe.flags & WS_PROBE_HIDDEN)
+        return;
     ws_leaks leaks = ws_find_leaks(ws_device_memory(session->device));
     WS_VEC_EACH (leak, &leaks)
         ws_uplink_tell_leak(&session->uplink, leak);
@@ -240,6 +257,16 @@ void ws_session_remark(struct ws_session *session, const char *text)
     ws_uplink_tell(&session->uplink, &(struct ws_message){.type = WS_MESSAGE_REMARK, .text = text});
     session->owes_sync = true;
     sync_if_owed(session);
+}
+
+void ws_session_take_output(struct ws_session *session)
+{
+    ws_witness_take_output(&session->witness);
+}
+
+int64_t ws_session_elapsed(const struct ws_session *session, int64_t nanoseconds)
+{
+    return ws_witness_elapsed(&session->witness, nanoseconds);
 }
 
 /* What a kernel printed before it was cut short is often the best clue. */
@@ -260,11 +287,22 @@ static _Noreturn void stop(struct ws_session *session)
     ws_interrupt_die(session->stop_signal ? session->stop_signal : ws_interrupt_caught());
 }
 
+static enum ws_run_result run_with_trials(struct ws_session *session, struct ws_error *error)
+{
+    enum ws_run_result result;
+    do {
+        result = ws_device_run(session->device, error);
+    } while (result == WS_RUN_PAUSED &&
+             (result = ws_trials_serve(&session->witness, error)) == WS_RUN_PAUSED);
+    ws_witness_catch_up(&session->witness, (struct ws_run_state){0});
+    return result;
+}
+
 enum ws_run_result ws_session_run(struct ws_session *session)
 {
     struct ws_error error;
     session->in_run = true;
-    enum ws_run_result result = ws_device_run(session->device, &error);
+    enum ws_run_result result = run_with_trials(session, &error);
     ws_findings_flush(&session->findings);
     session->in_run = false;
     if (result == WS_RUN_FAILED)

@@ -40,6 +40,12 @@ void ws_session_remark(struct ws_session *session, const char *text);
  * Ctrl-C, it tells the command and ends the process. */
 enum ws_run_result ws_session_run(struct ws_session *session);
 
+/* Under `fuzz`, takes what kernels have printed, so that it stays apart from the host's output. */
+void ws_session_take_output(struct ws_session *session);
+
+/* The time between two events, as the program is to see it. */
+int64_t ws_session_elapsed(const struct ws_session *session, int64_t nanoseconds);
+
 /* Hands the error to the command, flushes the program's stdio, and ends the process with status 125. */
 _Noreturn void ws_session_fail(struct ws_session *session, const struct ws_error *error);
 

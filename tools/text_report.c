@@ -114,6 +114,26 @@ static void say_count(struct ws_terminal *terminal, const struct ws_finding *fin
         ws_say(terminal, WS_PLAIN, " this happened %" PRIu64 " more time%s\n", more, ws_plural(more));
 }
 
+static void say_story(struct ws_terminal *terminal, const char *story)
+{
+    for (const char *line = story, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+        if (line == story)
+            say_label(terminal, "story");
+        ws_say(terminal, WS_PLAIN, "%s %.*s\n", line == story ? "" : "        ", (int)(end - line), line);
+    }
+}
+
+static void say_schedule(struct ws_terminal *terminal, const struct ws_finding_record *record)
+{
+    uint64_t schedules = record->sighting.schedules;
+    if (schedules) {
+        say_label(terminal, "note");
+        ws_say(terminal, WS_PLAIN, " %" PRIu64 " schedule%s gave this, but not the plain one\n", schedules,
+               ws_plural(schedules));
+    }
+    say_story(terminal, record->story);
+}
+
 void ws_report_finding(struct ws_terminal *terminal, struct ws_results *results,
                        struct ws_finding_record *record)
 {
@@ -132,9 +152,14 @@ void ws_report_finding(struct ws_terminal *terminal, struct ws_results *results,
         ws_say(terminal, WS_PLAIN, " %s\n", finding->notes[i]);
     }
     say_count(terminal, finding);
+    say_schedule(terminal, record);
     if (finding->help) {
         say_label(terminal, "help");
         ws_say(terminal, WS_PLAIN, " %s\n", finding->help);
+    }
+    if (record->replay) {
+        say_label(terminal, "repeat");
+        ws_say(terminal, WS_PLAIN, " %s\n", record->replay);
     }
     ws_say(terminal, WS_PLAIN, "\n");
     record->is_shown = true;
@@ -285,6 +310,32 @@ static void say_totals(struct ws_terminal *terminal, const struct ws_totals *tot
         ws_say(terminal, WS_PLAIN, ", %zu suppressed", totals->suppressed);
 }
 
+/* A replayed change of output has no finding to tell its story. */
+static void say_untold_story(struct ws_terminal *terminal, const struct ws_results *results)
+{
+    WS_VEC_EACH (record, &results->findings) {
+        if (record->story && *record->story && !record->is_suppressed)
+            return;
+    }
+    if (!results->evidence.story.length)
+        return;
+    say_remark(terminal, WS_SEVERITY_NOTE);
+    ws_say(terminal, WS_PLAIN, " what the schedule forced\n");
+    say_story(terminal, results->evidence.story.chars);
+}
+
+static void say_schedules(struct ws_terminal *terminal, const struct ws_results *results)
+{
+    struct ws_text text = {0};
+    const char *token = results->processes.count ? results->processes.items[0].token : NULL;
+    if (results->campaign.identity)
+        ws_campaign_describe(&results->campaign, &text);
+    else if (results->before_token)
+        ws_text_printf(&text, " under schedule %s", token ? token : results->settings.schedule);
+    ws_say(terminal, WS_PLAIN, "%s", ws_text_chars(&text));
+    ws_text_free(&text);
+}
+
 static void say_closing_line(struct ws_terminal *terminal, const struct ws_results *results)
 {
     struct ws_totals totals = ws_results_totals(results);
@@ -294,6 +345,7 @@ static void say_closing_line(struct ws_terminal *terminal, const struct ws_resul
     if (results->processes.count > 1)
         ws_say(terminal, WS_PLAIN, " in %zu processes", results->processes.count);
     say_checks(terminal, results->settings.checks);
+    say_schedules(terminal, results);
     if (totals.unchecked_launches)
         ws_say(terminal, WS_PLAIN, ", and left %zu unchecked", totals.unchecked_launches);
     ws_say(terminal, WS_PLAIN, ": ");
@@ -306,6 +358,7 @@ static void say_closing_line(struct ws_terminal *terminal, const struct ws_resul
 void ws_report_summary(struct ws_terminal *terminal, const struct ws_results *results)
 {
     say_final_counts(terminal, results);
+    say_untold_story(terminal, results);
     say_leaks(terminal, results);
     say_remarks(terminal, results);
     if (terminal->is_interactive)

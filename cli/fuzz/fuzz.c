@@ -135,6 +135,7 @@ static void run_campaign(struct ws_fuzzer *fuzzer, bool is_bare_kernel, int *sta
         ws_crew_close(fuzzer);
         conclude(fuzzer, status);
     }
+    fuzzer->results->campaign.status = *status;
     WS_VEC_FREE(&launches);
 }
 

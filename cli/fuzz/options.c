@@ -102,10 +102,9 @@ static enum ws_status read_token(struct ws_options *options, struct ws_schedule 
                                  struct ws_error *error)
 {
     const struct ws_fuzz_options *fuzz = &options->fuzz;
-    const char *other = fuzz->has_policy                                         ? "--scheduler"
-                        : fuzz->memory != WS_MEMORY_IS_MIXED                     ? "--memory"
-                        : fuzz->has_seed && options->target == WS_TARGET_PROGRAM ? "--seed"
-                                                                                 : NULL;
+    const char *other = fuzz->has_policy                     ? "--scheduler"
+                        : fuzz->memory != WS_MEMORY_IS_MIXED ? "--memory"
+                                                             : NULL;
     if (other)
         return refuse_pair(error, "--schedule", other,
                            "the token holds the policy, its seed and the memory model");
@@ -129,12 +128,17 @@ static enum ws_status choose_schedule(const struct ws_options *options, struct w
                        : schedule->is_weak ? WS_POLICY_RANDOM
                                            : WS_POLICY_PLAIN;
     schedule->seed = schedule->policy == WS_POLICY_PLAIN ? 0 : options->kernel.seed;
-    if (schedule->policy != WS_POLICY_PLAIN)
-        return WS_OK;
-    if (schedule->is_weak)
+    if (schedule->policy == WS_POLICY_PLAIN && schedule->is_weak)
         return refuse_pair(error, "--memory weak", "--scheduler plain",
                            "choose another policy, such as `random`");
-    if (!fuzz->has_seed || options->target != WS_TARGET_PROGRAM)
+    return WS_OK;
+}
+
+enum ws_status ws_refuse_idle_seed(const struct ws_options *options, struct ws_error *error)
+{
+    if (options->fuzz.has_seed && options->fuzz.token)
+        return refuse_pair(error, "--schedule", "--seed", "the token holds its seed");
+    if (!options->fuzz.has_seed || !options->fuzz.is_plain)
         return WS_OK;
     ws_fail(error, WS_BAD_INPUT, "`--seed` does nothing to the plain schedule");
     return ws_error_help(error, "add a policy, such as `--scheduler random`");

@@ -9,11 +9,22 @@
 #include "cuda/core/progress.h"
 #include "cuda/core/refusal.h"
 #include "cuda/core/streams.h"
+#include "cuda/entry.h"
+#include "tools/fuzz/forks.h"
 
 struct ws_context *ws_context(void)
 {
     static struct ws_context context = {.lock = PTHREAD_MUTEX_INITIALIZER};
     return &context;
+}
+
+/* A session that a constructor has opened follows the first run's schedule, so it cannot be copied. */
+void ws_before_main(int socket)
+{
+    if (ws_context()->session)
+        close(socket);
+    else
+        ws_forks_take_over(socket);
 }
 
 static void before_fork(void)
@@ -30,7 +41,7 @@ static void after_fork_in_child(void)
 {
     struct ws_context *context = ws_context();
     context->is_inherited = context->is_started;
-    context->has_pending_work = false;
+    context->has_pending_work = context->is_holding_work = false;
     ws_session_after_fork(context->session);
     pthread_mutex_unlock(&context->lock);
 }
@@ -43,6 +54,8 @@ static void on_exit_of_process(void)
     context->is_exiting = true;
     if (context->is_inherited || pthread_mutex_trylock(&context->lock) != 0)
         return;
+    if (context->is_holding_work)
+        ws_advance(context);
     if (ws_device_output(context->device)->printed.length)
         ws_session_remark(context->session, "what a kernel printed last is lost, as on a GPU: call "
                                             "`cudaDeviceSynchronize()` before the program exits");

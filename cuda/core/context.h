@@ -39,7 +39,7 @@ struct ws_context {
     bool has_thread_stream_key;
     WS_VEC(struct ws_pending_free) pending_frees; /* allocations.c */
     struct ws_map is_wrapper;                     /* call_site.c: by return address */
-    bool has_pending_work;                        /* progress.c */
+    bool has_pending_work, is_holding_work;       /* progress.c */
     WS_VEC(const struct ws_waiter *) waiters;
     pid_t background_thread; /* 0 if there is none, and -1 until it has started. */
 };

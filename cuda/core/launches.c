@@ -87,7 +87,7 @@ enum cuda_error ws_launch_kernel(struct ws_call *call, const struct ws_kernel *k
     launch.parameters = packed;
     ws_stream_launch(stream.queue, &launch, call->site);
     free(packed);
-    ws_advance(call->context);
+    ws_offer_work(call->context);
     return cudaSuccess;
 }
 

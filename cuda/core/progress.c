@@ -6,12 +6,15 @@
 
 #include "cuda/core/allocations.h"
 #include "cuda/core/host_threads.h"
+#include "sim/schedule.h"
 
 enum {
     BRIEF_PAUSE_US = 50,
     PAUSE_US = 1000,
     /* The background thread leaves a host that keeps calling alone, so that such a run repeats exactly. */
     BACKGROUND_DELAY_US = 20000,
+    /* Work that a schedule holds waits that many such delays, since the host may merely be computing. */
+    DELAYS_OF_HELD_WORK = 50,
     /* One look at other threads proves nothing, since one may wake another between two reads. */
     LOOKS_AT_BLOCKED_THREADS = 100,
     /* A thread that is awake could end a stall in device memory by queuing work. It gets about 10 seconds. */
@@ -22,8 +25,17 @@ enum ws_run_result ws_advance(struct ws_context *context)
 {
     enum ws_run_result result = ws_session_run(context->session);
     context->has_pending_work = result != WS_RUN_IDLE;
+    context->is_holding_work = false;
     ws_finish_pending_frees(context);
     return result;
+}
+
+void ws_offer_work(struct ws_context *context)
+{
+    if (ws_device_holds_work(context->device) && !context->is_exiting)
+        context->has_pending_work = context->is_holding_work = true;
+    else
+        ws_advance(context);
 }
 
 enum cuda_error ws_fault_error(const struct ws_context *context)
@@ -54,6 +66,7 @@ static void write_out(struct ws_text *text, FILE *file)
 void ws_flush_device_output(struct ws_context *context)
 {
     struct ws_device_output *output = ws_device_output(context->device);
+    ws_session_take_output(context->session);
     write_out(&output->printed, stdout);
     write_out(&output->assertions, stderr);
 }
@@ -158,11 +171,13 @@ static void *run_in_background(void *argument)
     struct ws_context *context = argument;
     pthread_mutex_lock(&context->lock);
     context->background_thread = gettid();
-    unsigned pause = BACKGROUND_DELAY_US;
+    unsigned pause = BACKGROUND_DELAY_US, quiet_pauses = 0;
     while (context->has_pending_work && !context->is_exiting) {
         uint64_t call_count = context->call_count;
         pause_unlocked(context, pause);
-        if (call_count != context->call_count || context->waiters.count || context->is_exiting)
+        bool is_quiet = call_count == context->call_count && !context->waiters.count && !context->is_exiting;
+        quiet_pauses = is_quiet ? quiet_pauses + 1 : 0;
+        if (!is_quiet || (context->is_holding_work && quiet_pauses < DELAYS_OF_HELD_WORK))
             pause = BACKGROUND_DELAY_US;
         else
             pause = ws_advance(context) == WS_RUN_WAITING ? BRIEF_PAUSE_US : PAUSE_US;

@@ -16,6 +16,10 @@ struct ws_waiter {
 
 enum ws_run_result ws_advance(struct ws_context *context);
 
+/* For work that was just queued: ws_advance, unless the schedule holds it back. Held work runs when the host
+ * waits, asks or exits, or has made no call for about a second. */
+void ws_offer_work(struct ws_context *context);
+
 /* Other threads' calls may run during a wait, so look handles and allocations up again after one. */
 enum cuda_error ws_wait(struct ws_call *call, const struct ws_mark *mark);
 enum cuda_error ws_wait_for_stream(struct ws_call *call, struct ws_stream *stream);

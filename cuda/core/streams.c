@@ -186,7 +186,7 @@ enum cuda_error ws_record_event(struct ws_call *call, ws_handle event, ws_handle
     release(record->recording);
     record->recording = WS_NEW(struct recording);
     *record->recording = (struct recording){ws_stream_mark(state.queue), 1};
-    ws_advance(call->context);
+    ws_offer_work(call->context);
     return cudaSuccess;
 }
 
@@ -245,7 +245,8 @@ enum cuda_error ws_elapsed_time(struct ws_call *call, float *milliseconds, ws_ha
     WS_TRY(find_timed_mark(call, end, "end", &to));
     WS_TRY(ws_query(call, from));
     WS_TRY(ws_query(call, to));
-    int64_t nanoseconds = (int64_t)(ws_mark_nanoseconds(to) - ws_mark_nanoseconds(from));
+    int64_t nanoseconds = ws_session_elapsed(call->context->session,
+                                             (int64_t)(ws_mark_nanoseconds(to) - ws_mark_nanoseconds(from)));
     WS_ANSWER(call, milliseconds, (float)((double)nanoseconds / 1e6));
     return cudaSuccess;
 }

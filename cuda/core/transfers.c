@@ -81,7 +81,7 @@ static enum cuda_error run(struct ws_call *call, struct ws_stream *queue, bool h
 {
     if (host_waits)
         return ws_wait_for_stream(call, queue);
-    ws_advance(call->context);
+    ws_offer_work(call->context);
     return cudaSuccess;
 }
 

@@ -8,6 +8,7 @@
 #include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,6 +19,8 @@
 static struct {
     char simulator[PATH_MAX], runtime_stand_in[PATH_MAX], driver_stand_in[PATH_MAX];
 } paths;
+
+static void *_Atomic loaded_simulator;
 
 /* There is no channel to the command yet, so this speaks for itself. */
 static _Noreturn void give_up(const char *object, const char *reason)
@@ -38,6 +41,7 @@ static __attribute__((used)) ws_entry_target bind_entry(struct ws_entry *entry, 
         if (!simulator || !(bind = dlsym(simulator, "ws_bind_entry")))
             give_up(program_invocation_name, dlerror());
         atomic_store(&found, bind);
+        atomic_store(&loaded_simulator, simulator);
     }
     ws_entry_target target = bind(entry, return_address);
     entry->target = target;
@@ -112,4 +116,21 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cooki
         ws_elf_close(&elf);
     }
     return 0;
+}
+
+/* After the program's constructors, and just before `main`. */
+EXPORTED void la_preinit(uintptr_t *cookie)
+{
+    (void)cookie;
+    char *number = getenv(WS_FORKS_VARIABLE);
+    if (!number || !*number)
+        return;
+    int socket = (int)strtol(number, NULL, 10);
+    *number = '\0'; /* In place, since the program has a C library of its own. */
+    void *simulator = atomic_load(&loaded_simulator);
+    __typeof__(ws_before_main) *before_main = simulator ? dlsym(simulator, "ws_before_main") : NULL;
+    if (before_main)
+        before_main(socket);
+    else
+        close(socket);
 }

@@ -8,9 +8,8 @@
 
 static struct outcome run_example(struct test *t, const struct ws_explanation *topic, const char *source)
 {
-    /* `run` stands in for `fuzz` as well. */
-    const char *options = strstr(topic->command, "example.cu"), *folder = temporary_folder(t);
-    const char *script = ws_arena_printf(&t->arena, "exec \"$0\" run --report report.json %s", options);
+    const char *words = topic->command + strlen("warpsim "), *folder = temporary_folder(t);
+    const char *script = ws_arena_printf(&t->arena, "exec \"$0\" %s --report report.json", words);
     write_test_file(t, folder, "example.cu", source);
     struct outcome run = run_command(t, (struct command){.words = WORDS("sh", "-c", script, WARPSIM_PATH),
                                                          .folder = folder,
@@ -33,10 +32,7 @@ static void check_topic(struct test *t, const struct ws_explanation *topic)
     struct outcome wrong = run_example(t, topic, topic->wrong),
                    repaired = run_example(t, topic, topic->repaired);
     const char *member = is_kind(topic->name) ? "findings.0.kind" : "findings.0.cause";
-    if (ws_starts_with(topic->command, "warpsim run "))
-        CHECK_EQ_TEXT(t, wrong.err, report_string(&wrong, member), topic->name);
-    else
-        CHECK_STATUS(t, topic->name, &wrong, 0);
+    CHECK_EQ_TEXT(t, wrong.err, report_string(&wrong, member), topic->name);
     CHECK_STATUS(t, topic->name, &repaired, 0);
     CHECK_EQ(t, repaired.err, report_count(&repaired, "findings"), 0);
 }

@@ -42,6 +42,7 @@ struct ws_campaign {
     uint64_t lone_launches;    /* How many launches were fuzzed apart from the rest of their program. */
     WS_VEC(uint64_t) outcomes; /* The lowest of their hashes, in rising order. */
     enum ws_search_end search;
+    int status; /* The exit status, but for findings and errors. */
 };
 
 /* Of a finding that the plain schedule does not give. Otherwise zeros. */

@@ -14,12 +14,12 @@ json_t *ws_campaign_json(const struct ws_campaign *campaign)
         json_array_append_new(shards, json_integer(*shard));
     WS_VEC_EACH (hash, &campaign->outcomes)
         json_array_append_new(hashes, hash_json(*hash));
-    return json_pack("{si so so ss ss sI so sI sI ss? sI so}", "version", WS_CAMPAIGN_VERSION, "identity",
+    return json_pack("{si so so ss ss sI so sI sI ss? si sI so}", "version", WS_CAMPAIGN_VERSION, "identity",
                      hash_json(campaign->identity), "seed", json_sprintf("%" PRIu64, campaign->seed),
                      "scheduler", campaign->scheduler, "memory", campaign->memory, "shard_count",
                      (json_int_t)campaign->shard_count, "shards", shards, "schedules",
                      (json_int_t)campaign->tried, "lone_launches", (json_int_t)campaign->lone_launches,
-                     "search", ws_search_end_names[campaign->search], "outcomes",
+                     "search", ws_search_end_names[campaign->search], "status", campaign->status, "outcomes",
                      (json_int_t)campaign->outcomes.count, "outcome_hashes", hashes);
 }
 

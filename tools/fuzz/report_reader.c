@@ -90,17 +90,17 @@ struct ws_campaign ws_read_campaign(struct ws_report_reader *reader, const json_
     read.shard_count = number(reader, campaign, "shard_count");
     read.tried = number(reader, campaign, "schedules");
     read.lone_launches = number(reader, campaign, "lone_launches");
+    read.status = (uint8_t)number(reader, campaign, "status");
     read.search = choice(reader, campaign, "search", ws_search_end_names, WS_SEARCH_END_COUNT);
     const json_t *element, *shards = list(reader, campaign, "shards");
-    EACH_ELEMENT(element, shards)
-    {
+    EACH_ELEMENT (element, shards) {
         json_int_t shard = json_integer_value(element);
         require(reader, shard >= 1 && shard <= read.shard_count, "shards");
         WS_VEC_PUSH(&read.shards, shard);
     }
     const json_t *hashes = list(reader, campaign, "outcome_hashes");
-    EACH_ELEMENT(element, hashes)
-    ws_campaign_add_outcome(&read, long_number(reader, element, 16, "outcome_hashes"));
+    EACH_ELEMENT (element, hashes)
+        ws_campaign_add_outcome(&read, long_number(reader, element, 16, "outcome_hashes"));
     require(reader, read.identity, "identity");
     require(reader, read.shards.count, "shards");
     return read;
@@ -164,10 +164,10 @@ static struct ws_finding read_finding(struct ws_report_reader *reader, const jso
     finding.kernel = optional_text(reader, object, "kernel");
     finding.count = number(reader, object, "count");
     finding.help = optional_text(reader, object, "help");
-    EACH_ELEMENT(element, sites)
-    finding.sites[finding.site_count++] = read_site(reader, element);
-    EACH_ELEMENT(element, notes)
-    ws_finding_note(&finding, arena, "%s", json_is_string(element) ? json_string_value(element) : "");
+    EACH_ELEMENT (element, sites)
+        finding.sites[finding.site_count++] = read_site(reader, element);
+    EACH_ELEMENT (element, notes)
+        ws_finding_note(&finding, arena, "%s", json_is_string(element) ? json_string_value(element) : "");
     return finding;
 }
 
@@ -175,17 +175,16 @@ static const char *read_story(struct ws_report_reader *reader, const json_t *obj
 {
     const json_t *line, *lines = list(reader, object, "story");
     const char *story = "";
-    EACH_ELEMENT(line, lines)
-    story = ws_arena_printf(&reader->results->store.arena, "%s%s\n", story,
-                            json_is_string(line) ? json_string_value(line) : "");
+    EACH_ELEMENT (line, lines)
+        story = ws_arena_printf(&reader->results->store.arena, "%s%s\n", story,
+                                json_is_string(line) ? json_string_value(line) : "");
     return story;
 }
 
 static void read_findings(struct ws_report_reader *reader, const json_t *findings, bool are_suppressed)
 {
     const json_t *object;
-    EACH_ELEMENT(object, findings)
-    {
+    EACH_ELEMENT (object, findings) {
         const json_t *sighting = json_object_get(object, "sighting");
         struct ws_finding_record record = {.finding = read_finding(reader, object),
                                            .is_suppressed = are_suppressed};
@@ -222,12 +221,12 @@ static void read_plain_run(struct ws_report_reader *reader, const json_t *report
 {
     const json_t *object, *processes = list(reader, report, "processes");
     const json_t *launches = list(reader, report, "launches"), *leaks = list(reader, report, "leaks");
-    EACH_ELEMENT(object, processes)
-    ws_results_add_process(reader->results, text(reader, object, "program"), json_array_size(processes) > 1);
-    EACH_ELEMENT(object, launches)
-    read_launch(reader, object);
-    EACH_ELEMENT(object, leaks)
-    {
+    EACH_ELEMENT (object, processes)
+        ws_results_add_process(reader->results, text(reader, object, "program"),
+                               json_array_size(processes) > 1);
+    EACH_ELEMENT (object, launches)
+        read_launch(reader, object);
+    EACH_ELEMENT (object, leaks) {
         struct ws_leak_record leak = {.site = read_site(reader, json_object_get(object, "site"))};
         leak.allocations = number(reader, object, "allocations");
         leak.bytes = number(reader, object, "bytes");
@@ -260,10 +259,9 @@ void ws_read_results(struct ws_report_reader *reader, const json_t *report)
         read_plain_run(reader, report);
     read_findings(reader, list(reader, report, "findings"), false);
     read_findings(reader, list(reader, report, "suppressed"), true);
-    EACH_ELEMENT(object, errors)
-    read_error(reader, object);
-    EACH_ELEMENT(object, remarks)
-    {
+    EACH_ELEMENT (object, errors)
+        read_error(reader, object);
+    EACH_ELEMENT (object, remarks) {
         struct ws_remark remark = {.help = optional_text(reader, object, "help")};
         remark.severity = choice(reader, object, "severity", ws_severity_names, WS_SEVERITY_COUNT);
         remark.message = text(reader, object, "message");

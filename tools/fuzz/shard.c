@@ -48,6 +48,7 @@ static enum ws_status join(struct ws_campaign *whole, const struct ws_campaign *
     }
     WS_VEC_EACH (hash, &part->outcomes)
         ws_campaign_add_outcome(whole, *hash);
+    whole->status = WS_MAX(whole->status, part->status);
     whole->tried += part->tried;
     whole->lone_launches = WS_MAX(whole->lone_launches, part->lone_launches);
     whole->search = WS_MAX(whole->search, part->search);
