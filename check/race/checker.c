@@ -177,8 +177,7 @@ static void on_detach(void *self)
     ws_lifetimes_free(checker);
     ws_accessors_free(&checker->roster.accessors);
     ws_knowledge_free(&checker->knowledge);
-    WS_VEC_FREE(&checker->place_keys);
-    ws_map_free(&checker->in_wide_tile);
+    WS_VEC_FREE(&checker->sources);
     ws_map_free(&checker->rank_by_key);
     free(checker);
 }

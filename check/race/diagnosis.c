@@ -60,6 +60,13 @@ static bool explain_sort(const struct inquiry *inquiry)
             inquiry,
             "both are volatile or atomic, but PTX promises nothing between overlapping accesses of different sizes");
         conclude(inquiry, "mixed-size", "access the location with one size");
+    } else if (inquiry->race->sort == WS_RACE_SPECULATIVE) {
+        NOTE(
+            inquiry,
+            "the read's value is used only under a condition, and the compiler may have moved it out of that");
+        conclude(
+            inquiry, "conditional-read",
+            "if the condition keeps this thread from reading, all is well; otherwise put a barrier between them");
     } else if (inquiry->race->sort == WS_RACE_VOLATILE) {
         NOTE(
             inquiry,

@@ -44,12 +44,7 @@ static uint64_t party_key(struct ws_race_checker *checker, const struct ws_party
         struct ws_host_call call = checker->roster.tasks.items[party->task].call;
         return ws_hash_text(call.return_address % HOST_PAGE_BYTES, call.name ? call.name : "");
     }
-    while (checker->place_keys.count <= party->accessor->id)
-        WS_VEC_PUSH(&checker->place_keys, 0);
-    uint64_t *key = &checker->place_keys.items[party->accessor->id];
-    if (!*key)
-        *key = ws_place_key(party->accessor->place);
-    return *key;
+    return ws_source_facts(&checker->sources, party->accessor).place_key;
 }
 
 static uint64_t race_key(struct ws_race_checker *checker, const struct ws_race *race)
@@ -60,7 +55,7 @@ static uint64_t race_key(struct ws_race_checker *checker, const struct ws_race *
 
 static enum rank rank_of(const struct ws_race *race)
 {
-    if (race->sort == WS_RACE_SAME_VALUE || race->sort == WS_RACE_MIXED_SIZE)
+    if (race->sort >= WS_RACE_SAME_VALUE)
         return RANK_WARNING;
     if (!ws_race_is_in_one_block(race))
         return RANK_BETWEEN_BLOCKS;
@@ -186,16 +181,26 @@ static void add_finding(struct ws_race_checker *checker, const struct ws_race *r
     ws_findings_add(checker->findings, &finding);
 }
 
-void ws_report_race(struct ws_race_checker *checker, const struct ws_race *race)
+static bool has_speculative_read(struct ws_race_checker *checker, const struct ws_race *race)
 {
-    if (ws_is_library_idiom(checker, race))
+    const struct ws_accessor *reader = race->earlier.writes ? race->later.accessor : race->earlier.accessor;
+    return reader && ws_source_facts(&checker->sources, reader).may_be_speculative;
+}
+
+void ws_report_race(struct ws_race_checker *checker, const struct ws_race *found)
+{
+    if (ws_is_library_idiom(checker, found))
         return;
-    uint64_t key = race_key(checker, race), *rank = ws_map_at(&checker->rank_by_key, key);
+    struct ws_race race = *found;
+    if (has_speculative_read(checker, &race))
+        race.sort = WS_RACE_SPECULATIVE;
+
+    uint64_t key = race_key(checker, &race), *rank = ws_map_at(&checker->rank_by_key, key);
     struct ws_finding *finding = ws_findings_find(checker->findings, key);
-    if (finding && rank_of(race) <= *rank) {
+    if (finding && rank_of(&race) <= *rank) {
         finding->count++;
         return;
     }
-    *rank = rank_of(race);
-    add_finding(checker, race, key, finding ? finding->count + 1 : 1);
+    *rank = rank_of(&race);
+    add_finding(checker, &race, key, finding ? finding->count + 1 : 1);
 }

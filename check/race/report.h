@@ -7,9 +7,11 @@
 enum ws_race_sort {
     WS_RACE_NONE,
     WS_RACE_PLAIN,
-    WS_RACE_VOLATILE,   /* Lanes exchange data through volatile accesses alone. */
-    WS_RACE_SAME_VALUE, /* The later store changes nothing. */
-    WS_RACE_MIXED_SIZE, /* Both are strong, and only their sizes keep them from being morally strong. */
+    WS_RACE_VOLATILE,    /* Lanes exchange data through volatile accesses alone. */
+                         /* From here on, they are warnings. */
+    WS_RACE_SAME_VALUE,  /* The later store changes nothing. */
+    WS_RACE_MIXED_SIZE,  /* Both are strong, and only their sizes keep them from being morally strong. */
+    WS_RACE_SPECULATIVE, /* The read may be the compiler's own. */
 };
 
 /* A thread's access, or a transfer. */
@@ -46,6 +48,6 @@ static inline bool ws_race_is_in_one_warp(const struct ws_race *race)
     return ws_race_is_in_one_block(race) && race->earlier.by.warp == race->later.by.warp;
 }
 
-void ws_report_race(struct ws_race_checker *checker, const struct ws_race *race);
+void ws_report_race(struct ws_race_checker *checker, const struct ws_race *found);
 
 #endif

@@ -6,6 +6,7 @@
 #define WS_CHECK_RACE_STATE_H
 
 #include "check/race/log.h"
+#include "check/race/source.h"
 
 /* Synchronisation through memory reaches either the thread's own block or the whole device. */
 enum ws_sync_reach { WS_NEAR, WS_FAR, WS_REACHES };
@@ -163,9 +164,8 @@ struct ws_race_checker {
     WS_VEC(struct ws_far_release) releases;
 
     struct ws_findings *findings;
-    WS_VEC(uint64_t) place_keys; /* By accessor. 0 until needed. */
-    struct ws_map in_wide_tile;  /* By accessor. */
-    struct ws_map rank_by_key;   /* How well each finding's example tells of its race. */
+    ws_source_table sources;
+    struct ws_map rank_by_key; /* How well each finding's example tells of its race. */
 };
 
 /* An access that is being checked. */

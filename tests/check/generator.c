@@ -22,8 +22,8 @@ struct block {
 
 /* Each program has its own mix, so that some have long chains of one kind of event. */
 struct habits {
-    unsigned barriers, warp_syncs, fences, block_ends, new_tasks; /* In each hundred steps. */
-    unsigned races, narrow, switches, crowds;                     /* Chances in a hundred. */
+    unsigned barriers, warp_syncs, fences, handoffs, block_ends, new_tasks; /* In each hundred steps. */
+    unsigned races, narrow, switches, crowds, loops;                        /* Chances in a hundred. */
     unsigned streams, places;
 };
 
@@ -101,6 +101,8 @@ static void set_up(struct program *program)
     habits->barriers = ONE_OF(program, 0, 3, 12);
     habits->warp_syncs = ONE_OF(program, 0, 3, 12);
     habits->fences = ONE_OF(program, 0, 8, 20);
+    habits->handoffs = ONE_OF(program, 0, 0, 10, 30);
+    habits->loops = ONE_OF(program, 0, 10, 40);
     habits->block_ends = ONE_OF(program, 1, 3, 8);
     habits->new_tasks = ONE_OF(program, 0, 2, 6);
     habits->races = ONE_OF(program, 0, 2, 2, 10, 100);
@@ -150,6 +152,38 @@ static void choose_actor(struct program *program)
         !one || chance(program, program->habits.crowds) ? some_group(program, program->warp) : one;
 }
 
+static void play_fence(struct program *program)
+{
+    unsigned sides = ONE_OF(program, 3, 3, 3, 1, 2);
+    struct ws_fence fence = {
+        .warp = program->warp, .lanes = program->lanes, .acquires = sides & 1, .releases = sides & 2};
+    fence.scope = some_scope(program);
+    PLAY(program, on_fence, &fence);
+}
+
+static void play_warp_sync(struct program *program)
+{
+    ws_lanes lanes = some_group(program, program->warp);
+    PLAY(program, on_warp_sync, program->warp, lanes);
+}
+
+static void play_barrier(struct program *program)
+{
+    ws_lanes waiting[ORACLE_WARPS];
+    struct ws_barrier_opening opening = {.barrier = below(program, BARRIERS), .waiting = waiting};
+    if (chance(program, 35)) {
+        PLAY(program, on_barrier_arrive, opening.barrier, program->warp, program->lanes);
+        return;
+    }
+    opening.whole_block = chance(program, 50);
+    for (unsigned warp = 0; warp < ORACLE_WARPS; warp++) {
+        waiting[warp] = lanes_of(program->block, warp);
+        if (waiting[warp] && !opening.whole_block)
+            waiting[warp] = warp == program->warp || chance(program, 50) ? some_group(program, warp) : 0;
+    }
+    PLAY(program, on_barrier_open, &opening);
+}
+
 static void lay_out_lanes(struct program *program, struct ws_access *access, uint32_t *offsets)
 {
     enum { CONSECUTIVE, SAME, STRIDED, PAIRED, REVERSED, SCATTERED };
@@ -183,6 +217,17 @@ static bool writes_over_itself(const struct ws_access *access)
     return false;
 }
 
+/* A loop makes lists long enough to be pruned. */
+static void play_repeatedly(struct program *program, const struct ws_access *access)
+{
+    bool is_single = !(access->lanes & (access->lanes - 1));
+    for (unsigned turns = is_single && chance(program, program->habits.loops) ? 5 : 1; turns; turns--) {
+        PLAY(program, on_access, access);
+        if (turns > 1 && chance(program, 20))
+            play_barrier(program);
+    }
+}
+
 /* Strong and weak accesses each favour their own regions, as flags and data do. */
 static void play_access(struct program *program)
 {
@@ -206,39 +251,24 @@ static void play_access(struct program *program)
     if (chance(program, program->habits.races) ||
         !(writes_over_itself(&access) ||
           oracle_would_race(program->players->oracle, program->block->in_oracle, &access)))
-        PLAY(program, on_access, &access);
+        play_repeatedly(program, &access);
 }
 
-static void play_fence(struct program *program)
+/* An atomic that acquires and releases, on a word that nothing else touches. */
+static void play_handoff(struct program *program)
 {
-    unsigned sides = ONE_OF(program, 3, 3, 3, 1, 2);
-    struct ws_fence fence = {
-        .warp = program->warp, .lanes = program->lanes, .acquires = sides & 1, .releases = sides & 2};
-    fence.scope = some_scope(program);
-    PLAY(program, on_fence, &fence);
-}
-
-static void play_warp_sync(struct program *program)
-{
-    ws_lanes lanes = some_group(program, program->warp);
-    PLAY(program, on_warp_sync, program->warp, lanes);
-}
-
-static void play_barrier(struct program *program)
-{
-    ws_lanes waiting[ORACLE_WARPS];
-    struct ws_barrier_opening opening = {.barrier = below(program, BARRIERS), .waiting = waiting};
-    if (chance(program, 35)) {
-        PLAY(program, on_barrier_arrive, opening.barrier, program->warp, program->lanes);
-        return;
-    }
-    opening.whole_block = chance(program, 50);
-    for (unsigned warp = 0; warp < ORACLE_WARPS; warp++) {
-        waiting[warp] = lanes_of(program->block, warp);
-        if (waiting[warp] && !opening.whole_block)
-            waiting[warp] = warp == program->warp || chance(program, 50) ? some_group(program, warp) : 0;
-    }
-    PLAY(program, on_barrier_open, &opening);
+    static const struct ws_access_form form = {WS_ATOMIC,         WS_SCOPE_DEVICE,  true, true, .size = 4,
+                                               .element_size = 4, .used_bytes = 0xf};
+    static const uint32_t offsets[WS_WARP_SIZE];
+    struct ws_access access = {
+        .form = &form,
+        .warp = program->warp,
+        .lanes = ws_lane_bit(ws_first_lane(program->lanes)),
+        .allocation = &program->allocations[1],
+        .base = REGION_BYTES - form.size,
+        .offsets = offsets,
+    };
+    PLAY(program, on_access, &access);
 }
 
 static void begin_block(struct program *program, struct task *task)
@@ -257,6 +287,13 @@ static void end_block(struct program *program, struct block *block)
     if (--block->task->blocks_to_end == 0)
         ws_race_observer.on_task_end(program->players->checker, &block->task->task);
     block->task = NULL;
+}
+
+static void finish_block(struct program *program)
+{
+    if (program->habits.handoffs && chance(program, 70))
+        play_handoff(program);
+    end_block(program, program->block);
 }
 
 static void follow(uint64_t *clock, const struct task *task)
@@ -371,8 +408,10 @@ static void play_thread_step(struct program *program)
         play_warp_sync(program);
     else if (chance(program, habits->fences))
         play_fence(program);
+    else if (chance(program, habits->handoffs))
+        play_handoff(program);
     else if (chance(program, habits->block_ends))
-        end_block(program, program->block);
+        finish_block(program);
     else
         play_access(program);
 }

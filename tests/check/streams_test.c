@@ -130,5 +130,39 @@ static void test_flags_order_streams(struct test *t)
     }
 }
 
-TEST_MAIN(TEST_CASE(test_pairs), TEST_CASE(test_history_outlives_later_launches),
-          TEST_CASE(test_flags_order_streams))
+/* A launch acquires from its own stream, and with that from the other. The launch after it inherits both. */
+static void test_sequence_of_two_streams(struct test *t)
+{
+    struct stage stage;
+    stage_open(&stage, t, BYTES);
+    struct ws_stream *one = ws_stream_create(stage.device, false),
+                     *other = ws_stream_create(stage.device, false);
+    queue(&stage, one,
+          &(struct work){.code = WRITE_ALL "bar.sync 0;" AS(0, "red.release.gpu.add.u32 [%flag], 1;")});
+    queue(&stage, other, &(struct work){.code = AS(0, "red.release.gpu.add.u32 [%flag], 1;")});
+    queue(&stage, other, &(struct work){.code = AS(0, UNTIL(2, "ld.acquire.gpu.u32 %f, [%flag]"))});
+    queue(&stage, other, &(struct work){.code = READ_ALL});
+    CHECK_EQ_TEXT(t, "the reader", stage_causes(&stage), "");
+    queue(&stage, one, &(struct work){.code = "st.global.u32 [%mine], 77;"});
+    CHECK_EQ_TEXT(t, "a writer that knows of no reader", stage_causes(&stage), "stream");
+    stage_close(&stage);
+}
+
+/* A repeated copy stands for the earlier ones of its stream, but for no other. */
+static void test_repeated_copies(struct test *t)
+{
+    struct stage stage;
+    stage_open(&stage, t, BYTES);
+    struct ws_stream *one = ws_stream_create(stage.device, false),
+                     *other = ws_stream_create(stage.device, false);
+    const struct work copy = {NULL, COPY_OUT, 0, 128, 1, 128};
+    for (unsigned i = 0; i < 6; i++)
+        queue(&stage, i < 3 ? one : other, &copy);
+    queue(&stage, other, &(struct work){.code = AS(0, WRITE_ALL)});
+    if (CHECK_EQ_TEXT(t, "causes", stage_causes(&stage), "stream"))
+        CHECK_EQ(t, "count", stage.findings.all.items[0]->count, 1);
+    stage_close(&stage);
+}
+
+TEST_MAIN(TEST_CASE(test_sequence_of_two_streams), TEST_CASE(test_repeated_copies), TEST_CASE(test_pairs),
+          TEST_CASE(test_history_outlives_later_launches), TEST_CASE(test_flags_order_streams))
