@@ -1,6 +1,7 @@
 #include "check/race/checker.h"
 
 #include "check/race/lifetime.h"
+#include "check/race/miss.h"
 #include "check/race/order.h"
 #include "check/race/region.h"
 #include "check/race/release.h"
@@ -138,6 +139,11 @@ static void on_access(void *self, void *block_state, const struct ws_access *acc
     check_access(&visit, global);
 }
 
+static void on_miss(void *self, void *block __attribute__((unused)), const struct ws_miss *miss)
+{
+    ws_note_miss(self, miss);
+}
+
 static void on_fence(void *self, void *block_state, const struct ws_fence *fence)
 {
     struct ws_race_checker *checker = self;
@@ -179,6 +185,7 @@ static void on_detach(void *self)
     ws_knowledge_free(&checker->knowledge);
     WS_VEC_FREE(&checker->sources);
     ws_map_free(&checker->rank_by_key);
+    ws_map_free(&checker->miss_by_key);
     free(checker);
 }
 
@@ -190,6 +197,7 @@ const struct ws_observer ws_race_observer = {
     .on_block_begin = on_block_begin,
     .on_block_end = on_block_end,
     .on_access = on_access,
+    .on_miss = on_miss,
     .on_fence = on_fence,
     .on_warp_sync = on_warp_sync,
     .on_barrier_arrive = on_barrier_arrive,

@@ -4,6 +4,7 @@
 
 #include "check/race/diagnosis.h"
 #include "check/race/idiom.h"
+#include "check/race/miss.h"
 
 enum { HOST_PAGE_BYTES = 4096 };
 
@@ -49,8 +50,8 @@ static uint64_t party_key(struct ws_race_checker *checker, const struct ws_party
 
 static uint64_t race_key(struct ws_race_checker *checker, const struct ws_race *race)
 {
-    uint64_t a = party_key(checker, &race->earlier), b = party_key(checker, &race->later);
-    return ws_hash_mix(ws_hash_mix(ws_hash_mix(0, WS_KIND_RACE), WS_MIN(a, b)), WS_MAX(a, b));
+    uint64_t earlier = party_key(checker, &race->earlier);
+    return ws_race_key(earlier, party_key(checker, &race->later));
 }
 
 static enum rank rank_of(const struct ws_race *race)
@@ -178,6 +179,7 @@ static void add_finding(struct ws_race_checker *checker, const struct ws_race *r
     name_launch(&finding, &checker->roster, race, arena);
     add_sites(&finding, &checker->roster, race, parties, arena);
     ws_diagnose(checker, race, earlier, &finding);
+    ws_add_miss_note(checker, &finding);
     ws_findings_add(checker->findings, &finding);
 }
 

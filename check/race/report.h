@@ -48,6 +48,12 @@ static inline bool ws_race_is_in_one_warp(const struct ws_race *race)
     return ws_race_is_in_one_block(race) && race->earlier.by.warp == race->later.by.warp;
 }
 
+/* The key of the finding for two lines, from their own keys. */
+static inline uint64_t ws_race_key(uint64_t a, uint64_t b)
+{
+    return ws_hash_mix(ws_hash_mix(ws_hash_mix(0, WS_KIND_RACE), WS_MIN(a, b)), WS_MAX(a, b));
+}
+
 void ws_report_race(struct ws_race_checker *checker, const struct ws_race *found);
 
 #endif

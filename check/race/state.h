@@ -166,6 +166,7 @@ struct ws_race_checker {
     struct ws_findings *findings;
     ws_source_table sources;
     struct ws_map rank_by_key; /* How well each finding's example tells of its race. */
+    struct ws_map miss_by_key; /* The note about the first miss between a finding's lines. */
 };
 
 /* An access that is being checked. */
