@@ -27,6 +27,6 @@ add_custom_target(unit_tests)
 add_custom_target(command_tests)
 add_dependencies(command_tests warpsim)
 
-foreach(folder base frontend memory isa sim sched check tools cuda cli)
+foreach(folder base frontend memory isa sim sched weak check tools cuda cli)
     add_subdirectory(${folder})
 endforeach()
