@@ -234,11 +234,14 @@ void ws_note_strong_store(struct ws_warp *warp, const struct ws_op *op, const st
     struct ws_device *device = warp->block->grid->device;
     size_t size = access->form.element_size;
     WS_EACH_LANE_IN (lane, reach->region.space == PTX_LOCAL ? 0 : reach->lanes) {
-        for (unsigned element = 0; element < access->elements && !is_overwritten(reach, lane); element++) {
+        for (unsigned element = 0; element < access->elements; element++) {
             const uint8_t *at = reach->region.bytes + reach->base + reach->offsets[lane] + element * size;
             uint64_t old = 0, new = stored_element(&warp->exec, access, element, lane);
-            memcpy(&old, at, size);
-            if (old == new)
+            if (size == sizeof(uint32_t))
+                old = *(const uint32_t *)at;
+            else
+                memcpy(&old, at, size);
+            if (old == new || is_overwritten(reach, lane))
                 continue;
             ws_signal(device, at, old, new);
             if (!device->watch.is_on)

@@ -30,6 +30,12 @@ struct ws_scene {
     unsigned write_count;
 };
 
+static inline bool ws_is_worth_telling(const struct ws_scene *scene)
+{
+    return scene->jumps_queue || scene->is_cut_short || scene->resumes ||
+           (scene->is_meanwhile && scene->write_count);
+}
+
 struct ws_story {
     WS_VEC(struct ws_scene) scenes;
     struct ws_scene open;
