@@ -228,6 +228,33 @@ static bool has_effect(const struct ptx_insn *insn, const bool *steers)
            (!insn->dst_count || insn->address.kind != PTX_OPERAND_NONE || synchronises);
 }
 
+enum { LONGEST_PAUSE = 256 }; /* In instructions, over all its paths. */
+
+/* Whether every path from `pc` soon comes to `end`, with no effect on the way. */
+static bool only_pauses(const struct ptx_function *function, uint32_t pc, uint32_t end, const bool *steers,
+                        int *budget)
+{
+    for (; pc != end; pc++) {
+        const struct ptx_insn *insn = &function->insns[pc];
+        if (--*budget < 0 || (insn->opcode != PTX_OP_BRA && has_effect(insn, steers)))
+            return false;
+        if (insn->opcode == PTX_OP_BRA && !only_pauses(function, insn->targets[0], end, steers, budget))
+            return false;
+        if (insn->opcode == PTX_OP_BRA && insn->guard.kind == PTX_OPERAND_NONE)
+            break;
+    }
+    return true;
+}
+
+/* A branch that only chooses how long to sleep steers nothing. libcu++ makes that choice by the clock. */
+static bool steers_loop(const struct ptx_function *function, uint32_t pc, const bool *steers)
+{
+    const struct ptx_insn *insn = &function->insns[pc];
+    if (insn->opcode == PTX_OP_BRA)
+        return !only_pauses(function, pc, insn->rejoin, steers, &(int){LONGEST_PAUSE});
+    return has_effect(insn, steers);
+}
+
 bool *ws_find_steering_values(const struct ptx_function *function, uint32_t pc)
 {
     bool *steers = ws_calloc(function->register_count, sizeof *steers);
@@ -238,7 +265,7 @@ bool *ws_find_steering_values(const struct ptx_function *function, uint32_t pc)
         changed = false;
         for (uint32_t at = loop.last + 1; at-- > loop.first;) {
             const struct ptx_insn *insn = &function->insns[at];
-            if (!has_effect(insn, steers))
+            if (!steers_loop(function, at, steers))
                 continue;
             changed |= mark_register(steers, &insn->guard);
             changed |= mark_register(steers, &insn->address);

@@ -18,6 +18,10 @@ struct ws_register_flow {
 void ws_find_lifetimes(const struct ptx_function *function, const bool *skipped,
                        struct ws_register_flow *flows);
 
+/* Whether some path from `pc` reads the register before it overwrites it. */
+bool ws_is_live(const struct ptx_function *function, const struct ws_register_flow *flows, uint32_t reg,
+                uint32_t pc);
+
 /* For each register, whether its value can reach anything but a branch or a vote. Free the result. */
 bool *ws_find_escaping_values(const struct ptx_function *function);
 

@@ -126,7 +126,7 @@ const struct ws_op *ws_run_read_clock(struct ws_exec *exec, const struct ws_op *
         time >>= 32;
     WS_EACH_LANE_IN (lane, exec->lanes)
         ws_write_lane(ws_register(exec, op->args[0]), WS_LANES64, lane, time);
-    device->effects++;
+    device->effects += device->watch.is_on && ws_result_steers(&device->watch, warp->frame, op->pc);
     return op + 1;
 }
 

@@ -11,16 +11,41 @@ void ws_stall_watch_free(struct ws_stall_watch *watch)
     ws_arena_free(&watch->arena);
 }
 
-static const bool *steering_registers(struct ws_stall_watch *watch, const struct ws_frame *frame, uint32_t pc)
+/* What can change the course of the loop around an instruction. */
+struct steering {
+    bool *registers; /* Only those that are live there: the slot of another may hold anything. */
+    bool result;
+};
+
+static struct steering find_steering(const struct ws_code *code, uint32_t pc, struct ws_arena *arena)
 {
-    const struct ptx_function *function = frame->code->function;
-    uint64_t *known = ws_map_at(&watch->steering, (uintptr_t)&function->insns[pc]);
+    const struct ptx_function *function = code->function;
+    const struct ptx_insn *insn = &function->insns[pc];
+    bool *steers = ws_find_steering_values(function, pc);
+    struct steering steering = {
+        WS_ARENA_NEW(arena, bool, function->register_count),
+        insn->dst_count != 1 || insn->dst->kind != PTX_OPERAND_REGISTER || steers[insn->dst->index],
+    };
+    for (uint32_t reg = 0; reg < function->register_count; reg++)
+        steering.registers[reg] = steers[reg] && ws_is_live(function, code->flows, reg, pc);
+    free(steers);
+    return steering;
+}
+
+static const struct steering *steering_at(struct ws_stall_watch *watch, const struct ws_frame *frame,
+                                          uint32_t pc)
+{
+    uint64_t *known = ws_map_at(&watch->steering, (uintptr_t)&frame->code->function->insns[pc]);
     if (!*known) {
-        bool *steers = ws_find_steering_values(function, pc);
-        *known = (uintptr_t)ws_arena_copy(&watch->arena, steers, function->register_count * sizeof *steers);
-        free(steers);
+        struct steering steering = find_steering(frame->code, pc, &watch->arena);
+        *known = (uintptr_t)ws_arena_copy(&watch->arena, &steering, sizeof steering);
     }
-    return (const bool *)(uintptr_t)*known;
+    return (const struct steering *)(uintptr_t)*known;
+}
+
+bool ws_result_steers(struct ws_stall_watch *watch, const struct ws_frame *frame, uint32_t pc)
+{
+    return steering_at(watch, frame, pc)->result;
 }
 
 /* A counter of attempts changes for ever, but is left out unless the loop looks at it. */
@@ -28,11 +53,9 @@ static uint64_t hash_registers(uint64_t hash, struct ws_stall_watch *watch, cons
                                const struct ws_path *path)
 {
     const struct ws_code *code = path->frame->code;
-    const bool *steers = steering_registers(watch, path->frame, path->pc);
+    const bool *steers = steering_at(watch, path->frame, path->pc)->registers;
     for (uint32_t reg = 0; reg < code->function->register_count; reg++) {
-        const struct ws_register_flow *flow = &code->flows[code->flows[reg].same_as];
-        if (!steers[reg] || path->pc < flow->first || path->pc > flow->last ||
-            code->slots[reg] % WS_BANK_COUNT != WS_BANK_FRAME)
+        if (!steers[reg] || code->slots[reg] % WS_BANK_COUNT != WS_BANK_FRAME)
             continue;
         const void *lanes = ws_frame_register(warp, path->frame, code->slots[reg]);
         WS_EACH_LANE_IN (lane, path->lanes)

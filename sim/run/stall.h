@@ -9,6 +9,7 @@
 #include "base/map.h"
 
 struct ws_device;
+struct ws_frame;
 
 struct ws_stall_watch {
     uint64_t rounds; /* Since a block or a task last began or ended. */
@@ -36,6 +37,9 @@ static inline void ws_stall_watch_write(struct ws_stall_watch *watch, const void
 }
 
 void ws_stall_watch_free(struct ws_stall_watch *watch);
+
+/* Whether the instruction's result can change the course of a loop around it. */
+bool ws_result_steers(struct ws_stall_watch *watch, const struct ws_frame *frame, uint32_t pc);
 
 /* To be asked after each round in which nothing began or ended. */
 bool ws_device_is_stalled(struct ws_device *device);

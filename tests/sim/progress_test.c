@@ -75,6 +75,12 @@ static const struct scene long_loops[] = {
      "L: " POLL "atom.global.add.u32 r, [zeros+4], 1; setp.lt.and.u32 p, r, 3000, p; @p bra L;", "3000",
      .threads = 1},
     {"polls until a time", "L: " POLL "mov.u32 b, %clock; setp.lt.and.u32 p, b, 20000, p; @p bra L;", "0"},
+    {"polls until a branch on the time sets a flag",
+     "L: " POLL
+     "mov.u32 b, %clock; setp.lt.u32 q, b, 20000; @q bra N; mov.u32 r, 1; N: setp.eq.u32 p, r, 0; @p bra L;",
+     "1"},
+    {"sleeps until a time", "L: nanosleep.u32 1; mov.u32 b, %clock; " BELOW("b", 400000) "@p bra L;", "0",
+     .threads = 1},
     {"polls while another block works",
      ONLY(1) "@q bra L; C: add.u32 r, r, 1; " BELOW("r", 100000) "@p bra C; " RAISE "L: " POLL "@p bra L;",
      "0 100000", .blocks = 2, .threads = 1},
@@ -106,6 +112,14 @@ static const struct scene deadlocks[] = {
     {"with back-off",
      "mov.u32 b, 8; L: " POLL
      "nanosleep.u32 b; setp.ge.u32 q, b, 4096; @q bra N; shl.b32 b, b, 1; N: @p bra L;",
+     .findings = "deadlock 1", STUCK},
+    {"with back-off by the clock",
+     "mov.u64 x, %globaltimer; L: " POLL "@!p bra J; mov.u64 y, %globaltimer; sub.u64 y, y, x; "
+     "setp.lt.u64 q, y, 1000000000000; @q bra S; nanosleep.u32 1000; bra L; S: cvt.u32.u64 b, y; nanosleep.u32 b; bra L; J:",
+     .findings = "deadlock 1", STUCK},
+    {"with a sleep now and then",
+     "L: " POLL
+     "add.u32 r, r, 1; and.b32 b, r, 63; setp.ne.u32 q, b, 0; @q bra N; nanosleep.u32 9; N: @p bra L;",
      .findings = "deadlock 1", STUCK},
     {"with a fence and a barrier", "L: " POLL "membar.gl; bar.sync 0; @p bra L;", .findings = "deadlock 1",
      STUCK, .threads = 64},
