@@ -9,7 +9,8 @@
 static struct outcome run_example(struct test *t, const struct ws_explanation *topic, const char *source)
 {
     const char *words = topic->command + strlen("warpsim "), *folder = temporary_folder(t);
-    const char *script = ws_arena_printf(&t->arena, "exec \"$0\" %s --report report.json", words);
+    const char *script =
+        ws_arena_printf(&t->arena, "exec \"$0\" %.*s --report report.json", (int)strcspn(words, "\n"), words);
     write_test_file(t, folder, "example.cu", source);
     struct outcome run = run_command(t, (struct command){.words = WORDS("sh", "-c", script, WARPSIM_PATH),
                                                          .folder = folder,
