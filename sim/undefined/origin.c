@@ -145,13 +145,14 @@ static bool is_library_function(const char *name)
     return false;
 }
 
-/* Whether CUB or Thrust is among the inlined or real calls that lead to the place. */
+/* Whether CUB or Thrust is among the calls that lead to the place. Without line information only a name
+ * tells. */
 static bool is_under_library(struct ws_place place)
 {
     for (; place.context; place = (struct ws_place){place.context->caller, place.context->call_pc}) {
         const struct ptx_position *positions = place.context->module->positions;
         for (uint32_t at = ws_insn_at(place)->position; at != PTX_NO_INDEX; at = positions[at].inlined_at) {
-            if (positions[at].function && is_library_function(positions[at].function))
+            if (strstr(positions[at].file, "/cub/") || strstr(positions[at].file, "/thrust/"))
                 return true;
         }
         if (is_library_function(place.context->function->name))

@@ -92,6 +92,16 @@ static void define_results(struct ws_frame *frame, const struct ptx_insn *insn, 
         define_operand(frame, &insn->dst[i], lanes);
 }
 
+static void spoil_results(struct ws_frame *frame, const struct ptx_insn *insn,
+                          const struct ptx_operand *cause, ws_lanes lanes)
+{
+    WS_EACH_LANE_IN (lane, lanes) {
+        struct ws_undefined result = ws_computed(ws_operand_undefined(frame, cause, lane));
+        for (uint32_t i = 0; i < insn->dst_count; i++)
+            ws_operand_set_undefined(frame, &insn->dst[i], lane, result);
+    }
+}
+
 /* An undefined guard chooses between the old value and the new, as `selp` would. */
 static void track_computation(struct ws_warp *warp, struct ws_place place, ws_lanes lanes)
 {
@@ -100,30 +110,63 @@ static void track_computation(struct ws_warp *warp, struct ws_place place, ws_la
     ws_lanes unsure = ws_tainted_lanes(frame, &insn->guard) & warp->exec.lanes, tainted = 0;
     for (uint32_t i = 0; i < insn->src_count; i++)
         tainted |= ws_tainted_lanes(frame, &insn->src[i]);
-    WS_EACH_LANE_IN (lane, unsure) {
-        struct ws_undefined result = ws_computed(ws_operand_undefined(frame, &insn->guard, lane));
-        for (uint32_t i = 0; i < insn->dst_count; i++)
-            ws_operand_set_undefined(frame, &insn->dst[i], lane, result);
-    }
+    spoil_results(frame, insn, &insn->guard, unsure);
     lanes &= ~unsure;
     if (lanes & tainted)
         ws_propagate(warp, place, lanes & tainted);
     define_results(frame, insn, lanes & ~tainted);
 }
 
+enum { FARTHEST_TABLE_ADDRESS = 48 }; /* In instructions before the load. */
+
+/* Whether the operand is computed, shortly before `pc`, from the address of a table of the math library. */
+static bool points_to_math_table(const struct ws_context *context, const struct ptx_operand *operand,
+                                 uint32_t pc, uint32_t earliest)
+{
+    if (operand->kind == PTX_OPERAND_VARIABLE)
+        return ws_starts_with(context->module->variables[operand->index].name, "__cudart_");
+    while (operand->kind == PTX_OPERAND_REGISTER && pc-- > earliest) {
+        const struct ptx_insn *insn = &context->function->insns[pc];
+        if (!insn->dst_count || insn->dst->kind != PTX_OPERAND_REGISTER || insn->dst->index != operand->index)
+            continue;
+        for (uint32_t i = 0; i < insn->src_count; i++) {
+            if (points_to_math_table(context, &insn->src[i], pc, earliest))
+                return true;
+        }
+        break;
+    }
+    return false;
+}
+
+/* `sin` looks its coefficients up by quadrant. That is part of a computation, and no use of the argument. */
+static bool track_lookup(struct ws_warp *warp, struct ws_place place, ws_lanes lanes)
+{
+    const struct ptx_insn *insn = ws_insn_at(place);
+    ws_lanes unsure = lanes & ws_tainted_lanes(warp->frame, &insn->address);
+    if (!unsure || !points_to_math_table(place.context, &insn->address, place.pc,
+                                         place.pc - WS_MIN(place.pc, FARTHEST_TABLE_ADDRESS)))
+        return false;
+    define_results(warp->frame, insn, lanes & ~unsure);
+    spoil_results(warp->frame, insn, &insn->address, unsure);
+    return true;
+}
+
 void ws_track_operation(struct ws_warp *warp, const struct ws_op *op)
 {
-    ws_end_choices(warp, op);
-    if (!begins_instruction(warp->frame->code, op))
-        return;
     const struct ptx_insn *insn = ws_insn_at(ws_place_of(warp, op));
+    bool begins = begins_instruction(warp->frame->code, op);
+    ws_lanes lanes = begins ? passing_lanes(warp, &insn->guard) : 0;
+    ws_end_choices(warp, op, insn->opcode == PTX_OP_RET ? lanes : 0);
+    if (!begins)
+        return;
     enum role role = role_of(insn);
-    ws_lanes lanes = passing_lanes(warp, &insn->guard);
     if (role == COMPUTES) {
         track_computation(warp, ws_place_of(warp, op), lanes);
         return;
     }
     steer(warp, op, &insn->guard, warp->exec.lanes);
+    if (role == LOADS && track_lookup(warp, ws_place_of(warp, op), lanes))
+        return;
     bool is_hint = role == WRITES && insn->type == PTX_NONE;
     use(warp, op, &insn->address, is_hint ? 0 : lanes, WS_USE_ADDRESS);
     if (insn->opcode == PTX_OP_BRX)

@@ -40,8 +40,9 @@ void ws_propagate(struct ws_warp *warp, struct ws_place place, ws_lanes lanes);
  * because the branch does more than choose values. */
 bool ws_begin_choice(struct ws_warp *warp, const struct ws_op *op, const struct ptx_operand *condition,
                      ws_lanes lanes);
-/* Ends the choices of the running lanes whose join is at `op`. */
-void ws_end_choices(struct ws_warp *warp, const struct ws_op *op);
+/* Ends the choices of the running lanes whose join is at `op`, and of those that leave their function there.
+ */
+void ws_end_choices(struct ws_warp *warp, const struct ws_op *op, ws_lanes returning);
 
 /* Memory. Those that return a bool say whether a register became undefined. */
 

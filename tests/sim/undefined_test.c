@@ -171,6 +171,12 @@ static const struct scene padding[] = {
 
 #define CHOOSE(sides) READ "setp.eq.u32 p, a, 0; mov.u32 c, 1; @p bra J; " sides " J: "
 
+#define EARLY                                                                                              \
+    ".func (.param .align 4 .b8 v[12]) early(.reg .b32 a) { .reg .pred p; setp.eq.u32 p, a, 0; @p bra J; " \
+    "st.param.u32 [v+8], 2; ret; J: st.param.u32 [v+8], 1; ret; }"
+#define LOOK_UP(table) \
+    READ "and.b32 a, a, 3; mov.u64 y, " table "; mad.wide.u32 y, a, 4, y; ld.global.u32 r, [y];"
+
 static const struct scene choices[] = {
     {"result is discarded", CHOOSE("mov.u32 c, 2;") BELOW("lane", 32) "selp.u32 r, 7, c, p;", "7"},
     {"result leaves", CHOOSE("mov.u32 c, 2;") "mov.u32 r, c;", "1", LEAVES},
@@ -190,6 +196,16 @@ static const struct scene choices[] = {
      .module = ".global .b32 v; .func f() { st.global.u32 [v], 1; ret; }"},
     {"a side stores to shared memory", CHOOSE("st.shared.u32 [s], 1;"), "0", FOUND},
     {"a side synchronises", CHOOSE("bar.sync 0;"), "0", FOUND},
+    {"a table of the math library", LOOK_UP("__cudart_coefficients"), "0", LEAVES,
+     .module = ".global .b32 __cudart_coefficients[4];"},
+    {"any other table", LOOK_UP("v"), "0", FOUND, .module = ".global .b32 v[4];"},
+    {"sides that return, with the result discarded",
+     READ "{ .param .align 4 .b8 o[12]; call (o), early, (a); }", "0", .module = EARLY},
+    {"sides that return", READ "{ .param .align 4 .b8 o[12]; call (o), early, (a); ld.param.u32 r, [o+8]; }",
+     "1", LEAVES, .module = EARLY},
+    {"a side returns before a store", READ "call f, (a);", "0", "uninitialized-read 1 1",
+     .module =
+         ".global .b32 v; .func f(.reg .b32 a) { .reg .pred p; setp.eq.u32 p, a, 0; @p bra J; ret; J: st.global.u32 [v], 1; ret; }"},
     {"a side traps", CHOOSE("trap;"), "0", FOUND},
 };
 
@@ -219,6 +235,10 @@ static const struct scene origins[] = {
      "2", FOUND, .says = "uninitialised shared `s`"},
     {"a library's own working space", "call _ZN3cub4scanEPi, (zeros, fresh);", "0",
      .module = LIBRARY("local", "l")},
+    {"a library's own item, taken out of a sum", "call (r), _ZN3cub4scanEv;", "1",
+     .module =
+         ".func (.reg .b32 v) _ZN3cub4scanEv() { .local .b32 l; .reg .b32 a; ld.local.u32 a, [l]; add.u32 v, a, 1; "
+         "st.local.u32 [l], v; ld.local.u32 v, [l]; sub.u32 v, v, a; ret; }"},
     {"a library's input", "call _ZN3cub4scanEPi, (zeros, fresh);", "0", "uninitialized-read 1 1",
      .module = LIBRARY("global", "x")},
 };
