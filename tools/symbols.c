@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "base/demangle.h"
 #include "tools/names.h"
@@ -23,7 +25,10 @@ static Dwfl_Module *find_module(struct ws_symbols *symbols, const struct ws_host
     uint64_t *slot = ws_map_at_name(&symbols->objects, frame->object);
     Dwfl *object = (Dwfl *)(uintptr_t)*slot;
     if (!object && (object = dwfl_begin(&callbacks))) {
-        dwfl_report_elf(object, frame->object, frame->object, -1, 0, true);
+        /* A file that libdw opened itself would stay open in the programs that `fuzz` starts later. */
+        int file = open(frame->object, O_RDONLY | O_CLOEXEC);
+        if (file >= 0 && !dwfl_report_elf(object, frame->object, frame->object, file, 0, true))
+            close(file);
         dwfl_report_end(object, NULL, NULL);
         *slot = (uintptr_t)object;
     }

@@ -81,13 +81,16 @@ static void wait_a_tick(struct ws_fuzzer *fuzzer)
     double left = fuzzer->deadline - ws_seconds_now();
     double seconds = fuzzer->deadline && left > 0 ? WS_MIN(left, tick_seconds) : tick_seconds;
     int number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)});
-    if (number > 0 && number != SIGCHLD)
+    if (number > 0 && number != SIGCHLD) {
         fuzzer->stop_signal = number;
+        fuzzer->signals++;
+    }
 }
 
 static bool must_stop(const struct ws_fuzzer *fuzzer)
 {
-    return fuzzer->stop_signal || (fuzzer->deadline && ws_seconds_now() >= fuzzer->deadline);
+    return fuzzer->signals > fuzzer->spared_signals ||
+           (fuzzer->deadline && ws_seconds_now() >= fuzzer->deadline);
 }
 
 void ws_crew_work(struct ws_fuzzer *fuzzer, size_t most, ws_crew_task *task, const char *activity)

@@ -27,7 +27,7 @@ static uint64_t identity_of(const struct ws_fuzzer *fuzzer)
     return hash | 1;
 }
 
-static void begin_campaign(struct ws_fuzzer *fuzzer)
+static void begin_campaign(struct ws_fuzzer *fuzzer, int status)
 {
     static const char *const memory_names[] = {
         [WS_MEMORY_IS_MIXED] = "mixed", [WS_MEMORY_IS_COHERENT] = "coherent", [WS_MEMORY_IS_WEAK] = "weak"};
@@ -40,6 +40,7 @@ static void begin_campaign(struct ws_fuzzer *fuzzer)
         .scheduler = options->has_policy ? ws_policy_names[options->policy] : "mixed",
         .memory = memory_names[options->is_exhaustive ? WS_MEMORY_IS_COHERENT : options->memory],
         .shard_count = options->shard_count,
+        .status = status,
     };
     WS_VEC_PUSH(&results->campaign.shards, options->shard);
 }
@@ -103,14 +104,14 @@ static void play_rounds(struct ws_fuzzer *fuzzer, const launch_list *launches, b
     }
 }
 
-static void conclude(struct ws_fuzzer *fuzzer, int *status)
+static void conclude(struct ws_fuzzer *fuzzer)
 {
     struct ws_results *results = fuzzer->results;
     if (fuzzer->stop_signal) {
         ws_results_mark_partial(results, "interrupted by SIG%s", sigabbrev_np(fuzzer->stop_signal));
         results->campaign.search =
             fuzzer->options->fuzz.is_exhaustive ? WS_SEARCH_END_CUT : WS_SEARCH_END_NONE;
-        *status = 128 + fuzzer->stop_signal;
+        results->campaign.status = 128 + fuzzer->stop_signal;
     }
     if (results->campaign.search > WS_SEARCH_END_COMPLETE)
         ws_results_mark_partial(results, "not every order was visited");
@@ -125,7 +126,7 @@ static void run_campaign(struct ws_fuzzer *fuzzer, bool is_bare_kernel, int *sta
 {
     struct ws_error error;
     launch_list launches = checked_launches(fuzzer);
-    begin_campaign(fuzzer);
+    begin_campaign(fuzzer, *status);
     if (launches.count && !fuzzer->results->partial_reason) {
         fuzzer->setup.job->checkpoint(fuzzer->setup.job->context);
         if (ws_crew_open(fuzzer, count_runners(&fuzzer->options->fuzz), &error) == WS_OK)
@@ -133,9 +134,9 @@ static void run_campaign(struct ws_fuzzer *fuzzer, bool is_bare_kernel, int *sta
         else
             ws_ledger_enter_error(fuzzer, &error);
         ws_crew_close(fuzzer);
-        conclude(fuzzer, status);
+        conclude(fuzzer);
+        *status = fuzzer->results->campaign.status;
     }
-    fuzzer->results->campaign.status = *status;
     WS_VEC_FREE(&launches);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 
-enum { DEFAULT_SCHEDULES = 200, DEFAULT_ORDERS = 100000 };
+enum { DEFAULT_SCHEDULES = 200, DEFAULT_ORDERS = 10000 };
 
 uint64_t ws_plan_length(const struct ws_fuzz_options *options)
 {

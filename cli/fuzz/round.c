@@ -60,6 +60,23 @@ static bool needs_its_program(const struct ws_outcome *trial)
     return trial->has_exited || (trial->evidence.state.flags & WS_STATE_NEEDS_HOST);
 }
 
+/* A program that refuses to run twice would otherwise pass every schedule. */
+static void check_repeat(struct ws_fuzzer *fuzzer, struct ws_outcome *again)
+{
+    static const struct ws_error no_launch = {
+        .status = WS_BAD_INPUT,
+        .message = "the program launched no kernel when it was run again, so it cannot be fuzzed",
+        .help = "it must not need a terminal, or be stopped by the files that its last run left"};
+    int first_status = fuzzer->results->campaign.status;
+    if (again->error || again->was_abandoned || fuzzer->round.is_trial)
+        return;
+    if (!again->evidence.state.fingerprint)
+        again->error = &no_launch;
+    else if (again->status != first_status)
+        remark(fuzzer, WS_SEVERITY_WARNING, NULL,
+               "the program's exit status was %d, and %d when it was run again", first_status, again->status);
+}
+
 static void take_baseline(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
 {
     struct ws_round *round = &fuzzer->round;
@@ -74,6 +91,7 @@ static void take_baseline(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
         ws_outcome_free(outcome);
         *outcome = ws_try(runner, &plain, ws_plan_probe(fuzzer));
     }
+    check_repeat(fuzzer, outcome);
     if (outcome->error) {
         ws_ledger_enter_error(fuzzer, outcome->error);
         return;
@@ -153,6 +171,14 @@ static void try_schedules(struct ws_fuzzer *fuzzer, double deadline)
         ws_results_mark_partial(fuzzer->results, "`--time` ran out");
 }
 
+/* Ctrl-C is how a user ends a sweep that has found something, so it takes a second one to stop this. */
+static void look_into_failures(struct ws_fuzzer *fuzzer)
+{
+    fuzzer->spared_signals = fuzzer->stop_signal == SIGINT;
+    ws_crew_work(fuzzer, fuzzer->failures.count, ws_inquire,
+                 fuzzer->spared_signals ? "shrinking (Ctrl-C skips it)" : "shrinking");
+}
+
 void ws_play_round(struct ws_fuzzer *fuzzer, double seconds)
 {
     struct ws_round *round = &fuzzer->round;
@@ -160,7 +186,7 @@ void ws_play_round(struct ws_fuzzer *fuzzer, double seconds)
     ws_crew_work(fuzzer, 1, take_baseline, "taking the baseline");
     if (!round->baseline.outcome.error && !fuzzer->stop_signal) {
         try_schedules(fuzzer, deadline);
-        ws_crew_work(fuzzer, fuzzer->failures.count, ws_inquire, "shrinking");
+        look_into_failures(fuzzer);
     }
     ws_outcome_free(&round->baseline.outcome);
     for (size_t i = 0; i < WS_STREAM_COUNT; i++)

@@ -123,7 +123,7 @@ void ws_runner_forget(struct ws_runner *runner)
 void ws_runner_close(struct ws_runner *runner)
 {
     ws_runner_forget(runner);
-    if (runner->spawner && kill(runner->spawner, SIGKILL) == 0)
+    if (runner->spawner && shutdown(runner->control, SHUT_RDWR) == 0)
         waitpid(runner->spawner, NULL, 0);
     ws_collector_close(&runner->collector);
     for (size_t i = 0; i < ARRAY_LEN(runner->files); i++)

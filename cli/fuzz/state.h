@@ -70,6 +70,7 @@ struct ws_fuzzer {
     double started_at;
     double deadline; /* Of the sweep, or 0. */
     int stop_signal;
+    unsigned signals, spared_signals; /* Work stops once more have come than are spared. */
 
     pthread_mutex_t lock; /* Guards the rest, and the results. */
     uint64_t next;        /* The index of a schedule or of a failure, for whichever thread comes first. */

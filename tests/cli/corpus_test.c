@@ -43,10 +43,10 @@ static struct words split(struct test *t, const char *first, const char *second)
 }
 
 static bool build_and_run(struct test *t, const struct corpus_case *corpus, const char *flags,
-                          struct outcome *run)
+                          const char *words, struct outcome *run)
 {
     struct words nvcc_flags = split(t, flags, header(t, corpus, "nvcc"));
-    struct words command = split(t, "run", header(t, corpus, "flags"));
+    struct words command = split(t, words, header(t, corpus, "flags"));
     const char *program = compile_cuda(t, corpus->path, nvcc_flags.items);
     command.items[command.count] = program;
     if (program)
@@ -54,10 +54,11 @@ static bool build_and_run(struct test *t, const struct corpus_case *corpus, cons
     return program != NULL;
 }
 
-static void check_correct(struct test *t, const struct corpus_case *corpus, const char *flags)
+static void check_correct(struct test *t, const struct corpus_case *corpus, const char *flags,
+                          const char *words)
 {
     struct outcome run;
-    if (!build_and_run(t, corpus, flags, &run))
+    if (!build_and_run(t, corpus, flags, words, &run))
         return;
     CHECK_STATUS(t, "the correct program", &run, 0);
     CHECK_EQ(t, run.err, report_count(&run, "findings"), 0);
@@ -92,28 +93,55 @@ static bool is_the_bug(struct test *t, const struct corpus_case *corpus, const j
 static void program(struct test *t)
 {
     struct corpus_case corpus = load_case(t);
-    check_correct(t, &corpus, "-gencode arch=compute_90a,code=[sm_90a,compute_90a]");
+    check_correct(t, &corpus, "-gencode arch=compute_90a,code=[sm_90a,compute_90a]", "run");
 }
 
-static void check_found(struct test *t, const struct corpus_case *corpus)
+/* Returns the finding, or NULL. */
+static const json_t *check_found(struct test *t, const struct corpus_case *corpus, const char *words,
+                                 struct outcome *run)
 {
-    struct outcome run;
-    if (!build_and_run(t, corpus, "-arch=sm_90", &run))
-        return;
-    const json_t *findings = report_at(&run, "findings"), *found = NULL;
+    if (!build_and_run(t, corpus, "-arch=sm_90", words, run))
+        return NULL;
+    const json_t *findings = report_at(run, "findings"), *found = NULL;
     for (size_t i = 0; i < json_array_size(findings) && !found; i++)
         found = is_the_bug(t, corpus, json_array_get(findings, i)) ? json_array_get(findings, i) : NULL;
-    if (CHECK(t, run.err, found != NULL) &&
+    if (CHECK(t, run->err, found != NULL) &&
         strcmp(json_string_value(json_object_get(found, "severity")), "error") == 0)
-        CHECK_STATUS(t, "the buggy program", &run, WS_EXIT_FINDINGS);
+        CHECK_STATUS(t, "the buggy program", run, WS_EXIT_FINDINGS);
+    return found;
+}
+
+/* A change of output is no finding of one run, so its replay shows the other output instead. */
+static void check_fuzzed(struct test *t, const struct corpus_case *corpus)
+{
+    struct outcome fuzzed, first = {0}, second = {0};
+    const json_t *found = check_found(t, corpus, "fuzz --schedules 200", &fuzzed);
+    if (!found)
+        return;
+    const char *replay = ws_arena_printf(&t->arena, "run --schedule %s",
+                                         json_string_value(json_object_get(found, "schedule")));
+    CHECK(t, "it has a story", json_array_size(json_object_get(found, "story")) > 0);
+    build_and_run(t, corpus, "-arch=sm_90", replay, &first);
+    if (strcmp(json_string_value(json_object_get(found, "kind")), "schedule-dependent") == 0) {
+        build_and_run(t, corpus, "-arch=sm_90", replay, &second);
+        CHECK(t, replay, first.out && strcmp(first.out, fuzzed.out) != 0);
+    } else {
+        const json_t *again = check_found(t, corpus, replay, &second);
+        CHECK(t, replay, json_equal(json_object_get(again, "story"), json_object_get(found, "story")));
+    }
+    CHECK_EQ_TEXT(t, replay, second.out, first.out);
+    CHECK_EQ_TEXT(t, replay, second.report_text, first.report_text);
 }
 
 static void bug(struct test *t)
 {
     struct corpus_case corpus = load_case(t);
-    if (strcmp(header(t, &corpus, "needs"), "fuzz") != 0) /* One run need not show such a bug. */
-        check_found(t, &corpus);
-    check_correct(t, &corpus, "-arch=sm_90 -DFIXED");
+    if (strcmp(header(t, &corpus, "needs"), "fuzz") == 0) /* One run need not show such a bug. */
+        check_fuzzed(t, &corpus);
+    else
+        check_found(t, &corpus, "run", &(struct outcome){0});
+    /* A campaign begins with the plain run, and shows its output. */
+    check_correct(t, &corpus, "-arch=sm_90 -DFIXED", "fuzz --schedules 30");
 }
 
 TEST_MAIN(TEST_CASE(program), TEST_CASE(bug))
