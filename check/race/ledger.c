@@ -1,5 +1,7 @@
 #include "check/race/ledger.h"
 
+#include <assert.h>
+
 #include "check/race/prune.h"
 
 enum { FIRST_CAPACITY = 4, WORD_BYTES = 4 };
@@ -104,10 +106,10 @@ static struct ws_stamp_list *make_list(struct ws_ledger *ledger, const struct ws
         WS_VEC_PUSH(&ledger->lists, (struct ws_stamp_list){0});
         set_capacity(WS_VEC_LAST(&ledger->lists), FIRST_CAPACITY);
     }
+    assert(ledger->lists.items);
     struct ws_stamp_list *list = &ledger->lists.items[ledger->lists_in_use];
     free(list->index);
     *list = (struct ws_stamp_list){.stamps = list->stamps, .capacity = list->capacity};
-
     append(list, ws_stamp_accessor(roster, cell), cell);
     *cell = (struct ws_stamp){.time = cell->time, .lanes = ledger->lists_in_use++};
     return list;
