@@ -63,7 +63,9 @@ static bool find_region(struct ws_warp *warp, struct extent extent, struct ws_re
 static enum ws_violation judge(struct ws_warp *warp, const struct ws_lane_access *access,
                                struct ws_region *region, struct extent *bounds)
 {
-    if (!find_region(warp, extent_of(access), region, bounds))
+    bool is_misaligned = access->address % access->size;
+    struct extent first_byte = {access->address, 1};
+    if (!find_region(warp, is_misaligned ? first_byte : extent_of(access), region, bounds))
         return WS_OUT_OF_BOUNDS;
     bool is_on_chip = region->space == PTX_SHARED || region->space == PTX_LOCAL;
     if ((access->space == PTX_GLOBAL && is_on_chip) ||
@@ -71,7 +73,7 @@ static enum ws_violation judge(struct ws_warp *warp, const struct ws_lane_access
         return WS_WRONG_SPACE;
     if (access->kind != WS_READ && (region->space == PTX_CONST || region->space == PTX_PARAM))
         return WS_NOT_WRITABLE;
-    return access->address % access->size ? WS_MISALIGNED : WS_ALLOWED;
+    return is_misaligned ? WS_MISALIGNED : WS_ALLOWED;
 }
 
 static bool resolve(struct ws_warp *warp, const struct ws_op *op, unsigned lane,
@@ -213,9 +215,12 @@ void ws_note_poll(struct ws_warp *warp, const struct ws_op *op, const struct ws_
     warp->has_polled = true;
     uint64_t digest = ws_hash_mix((uint64_t)op->pc << 32 | reach->lanes, warp->polled_address);
     digest = ws_hash_mix(digest, warp->block->grid->device->signals);
-    uint32_t *last = &warp->polls[op->pc % WS_POLL_SLOTS];
-    warp->is_spinning |= *last == (uint32_t)digest;
+    struct ws_polls *polls = &warp->polls;
+    uint32_t *last = &polls->by_pc[op->pc % WS_POLL_SLOTS];
+    warp->is_spinning |= *last == (uint32_t)digest || polls->landmark == (uint32_t)digest;
     *last = digest;
+    if (polls->count++ % WS_LONGEST_SPIN == 0)
+        polls->landmark = digest;
 }
 
 /* Lanes that store to one address would each see the old value, so only the one that wins counts. */

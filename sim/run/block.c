@@ -60,12 +60,12 @@ static struct ws_block *create_block(struct ws_grid *grid)
 static void start_warp(struct ws_warp *warp)
 {
     uint32_t threads = warp->block->grid->threads_per_block - warp->index * WS_WARP_SIZE;
-    warp->live = ws_bit_mask(WS_MIN(threads, WS_WARP_SIZE));
+    warp->live = warp->launched = ws_bit_mask(WS_MIN(threads, WS_WARP_SIZE));
     warp->paths.items[0] = (struct ws_path){.frame = warp->root, .rejoin = PTX_NO_INDEX, .lanes = warp->live};
     warp->paths.count = 1;
     warp->is_spinning = warp->is_resting = warp->is_gathering = warp->polls_host = warp->has_parted = false;
     warp->tired_turns = 0;
-    memset(warp->polls, 0, sizeof warp->polls);
+    warp->polls = (struct ws_polls){0};
     warp->instructions = warp->slept_cycles = 0;
     ws_frame_start(warp, warp->root, warp->live);
 }

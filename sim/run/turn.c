@@ -236,6 +236,7 @@ void ws_exit_lanes(struct ws_warp *warp)
     struct ws_block *block = warp->block;
     ws_lanes lanes = warp->path->lanes;
     warp->live &= ~lanes;
+    warp->exit_split = warp->path->split;
     ws_remove_lanes(warp, NULL, lanes);
     for (struct ws_frame *frame = warp->frame, *caller; frame; frame = caller) {
         caller = frame->caller;

@@ -59,7 +59,14 @@ struct ws_path {
     struct ws_place split;          /* The branch that last parted it from other lanes. */
 };
 
-enum { WS_POLL_SLOTS = 8 };
+enum { WS_POLL_SLOTS = 8, WS_LONGEST_SPIN = 256 };
+
+/* Digests of a warp's recent polls. */
+struct ws_polls {
+    uint32_t by_pc[WS_POLL_SLOTS];
+    uint32_t landmark; /* One in WS_LONGEST_SPIN, for a loop that was unrolled into more polls than slots. */
+    uint32_t count;
+};
 
 /* What a policy knows of a warp. */
 struct ws_standing {
@@ -78,6 +85,8 @@ struct ws_warp {
     bool is_steered;       /* It runs in steps. */
     uint32_t index;
     ws_lanes live;
+    ws_lanes launched;            /* Those that it began with. */
+    struct ws_place exit_split;   /* Where the last lanes to exit before others parted from them. */
     WS_VEC(struct ws_path) paths; /* The bottom of the stack first. */
     struct ws_frame *root;        /* The kernel's frame. */
 
@@ -96,10 +105,10 @@ struct ws_warp {
     bool is_gathering; /* Some path may be gathering. */
     bool polls_host;   /* Its last poll was of memory that the host can write. */
     uint32_t tired_turns;
-    uint64_t rest_signals;         /* The device's signals when a path last began to spin. */
-    uint32_t polls[WS_POLL_SLOTS]; /* Digests of its recent polls, by pc. */
-    struct ws_place polled_place;  /* Of its last poll. */
-    uint64_t polled_address;       /* Generic. */
+    uint64_t rest_signals; /* The device's signals when a path last began to spin. */
+    struct ws_polls polls;
+    struct ws_place polled_place; /* Of its last poll. */
+    uint64_t polled_address;      /* Generic. */
 
     uint64_t instructions, slept_cycles;
 

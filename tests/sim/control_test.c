@@ -4,18 +4,18 @@
 #define ACTIVE "activemask.b32 r; "
 
 static const struct scene branches[] = {
-    {"one side", BELOW("lane", 8) "@p bra J; mov.u32 r, 1; J:", "0*8 1*24"},
+    {"one side", "setp.lt.u32 p, lane, 8; @p bra J; mov.u32 r, 1; J:", "0*8 1*24"},
     {"both sides", ODD("p") "@!p bra E; mov.u32 r, 1; bra J; E: mov.u32 r, 2; J:", "2 1"},
-    {"uniform", BELOW("warp", 1) "@p bra.uni J; mov.u32 r, 1; J:", "0*32 1*32", .threads = 64},
+    {"uniform", "setp.lt.u32 p, warp, 1; @p bra.uni J; mov.u32 r, 1; J:", "0*32 1*32", .threads = 64},
     {"loop of a lane's own length",
      "L: setp.lt.u32 p, r, lane; @!p bra J; add.u32 r, r, 1; bra L; J:", "0..31"},
-    {"loop longer than a turn", "L: add.u32 r, r, 1; " BELOW("r", 10000) "@p bra L;", "10000"},
+    {"loop longer than a turn", "L: add.u32 r, r, 1; setp.lt.u32 p, r, 10000; @p bra L;", "10000"},
     {"nested loops",
      "mov.u32 a, 0; and.b32 c, lane, 3; O: mov.u32 b, 0; I: add.u32 r, r, 1; add.u32 b, b, 1; "
      "setp.le.u32 p, b, a; @p bra I; add.u32 a, a, 1; setp.le.u32 p, a, c; @p bra O;",
      "1 3 6 10"},
     {"loop with two entries",
-     ODD("p") "@p bra B; A: add.u32 r, r, 1; B: add.u32 r, r, 10; " BELOW("r", 30) "@p bra A;", "33 32"},
+     ODD("p") "@p bra B; A: add.u32 r, r, 1; B: add.u32 r, r, 10; setp.lt.u32 p, r, 30; @p bra A;", "33 32"},
     {"value from the last iteration",
      "mov.u32 a, 0; L: mov.u32 b, a; add.u32 a, a, 1; setp.le.u32 p, a, lane; @p bra L; mov.u32 r, b;",
      "0..31"},
@@ -26,8 +26,8 @@ static const struct scene branches[] = {
     {"guards", ODD("p") "@p mov.u32 r, 1; @!p add.u32 r, r, 2;", "2 1"},
     {"guard that its instruction overwrites", ODD("p") "@p setp.eq.u32 p, lane, 1; selp.u32 r, 1, 0, p;",
      "0 1 0*30"},
-    {"guarded exit", BELOW("lane", 4) "@p exit; " ACTIVE, "-1*4 0xfffffff0*28"},
-    {"guarded return", BELOW("lane", 4) "@!p ret; " ACTIVE, "15*4 -1*28"},
+    {"guarded exit", "setp.lt.u32 p, lane, 4; @p exit; " ACTIVE, "-1*4 0xfffffff0*28"},
+    {"guarded return", "setp.lt.u32 p, lane, 4; @!p ret; " ACTIVE, "15*4 -1*28"},
     {"guarded access is not made", "setp.gt.u32 p, lane, 31; mov.u64 x, 0; @p ld.global.u32 r, [x];", "0"},
     {"indexed",
      "and.b32 a, lane, 3; T: .branchtargets A, B, A, C; brx.idx a, T; "
@@ -42,20 +42,24 @@ static const struct scene branches[] = {
 
 static const struct scene joins[] = {
     {"partial warp", ACTIVE, "-1*32 0xff*8", .threads = 40},
-    {"inside a side", BELOW("lane", 8) "@p bra E; " ACTIVE "bra J; E: " ACTIVE "J:", "0xff*8 0xffffff00*24"},
+    {"inside a side",
+     "setp.lt.u32 p, lane, 8; @p bra E; " ACTIVE "bra J; "
+     "E: " ACTIVE "J:",
+     "0xff*8 0xffffff00*24"},
     {"after both sides", ODD("p") "@p bra E; mov.u32 r, 1; bra J; E: mov.u32 r, 2; J: " ACTIVE, "-1"},
     {"inner join",
-     BELOW("lane", 8) "@!p bra J; " ODD("q") "@q bra I; mov.u32 r, 1; I: " ACTIVE "J:", "0xff*8 0*24"},
+     "setp.lt.u32 p, lane, 8; @!p bra J; " ODD("q") "@q bra I; mov.u32 r, 1; I: " ACTIVE "J:", "0xff*8 0*24"},
     {"after a loop", "L: add.u32 r, r, 1; setp.lt.u32 p, r, lane; @p bra L; " ACTIVE, "-1"},
     {"after a loop of many turns",
      "mul.lo.u32 a, lane, 500; L: add.u32 r, r, 1; setp.lt.u32 p, r, a; @p bra L; " ACTIVE, "-1"},
     {"in each iteration",
-     "mov.u32 a, 0; L: setp.eq.u32 p, a, lane; @p bra C; add.u32 b, a, 1; C: activemask.b32 b; popc.b32 b, b; "
-     "add.u32 r, r, b; add.u32 a, a, 1; " BELOW("a", 4) "@p bra L;",
+     "mov.u32 a, 0; L: setp.eq.u32 p, a, lane; @p bra C; add.u32 b, a, 1; C: activemask.b32 b; "
+     "popc.b32 b, b; "
+     "add.u32 r, r, b; add.u32 a, a, 1; setp.lt.u32 p, a, 4; @p bra L;",
      "128"},
     {"after a side in which lanes exit",
-     BELOW("lane",
-           8) "@!p bra J; " ODD("q") "@q exit; mov.u32 r, 1; J: activemask.b32 r; and.b32 r, r, 0x1ff;",
+     "setp.lt.u32 p, lane, 8; @!p bra J; " ODD("q") "@q exit; mov.u32 r, 1; J: activemask.b32 r; "
+                                                    "and.b32 r, r, 0x1ff;",
      "0x155 -1 0x155 -1 0x155 -1 0x155 -1 0x155*24"},
     {"after an indexed branch",
      "and.b32 a, lane, 1; T: .branchtargets A, B; brx.idx a, T; A: mov.u32 r, 1; bra J; B: mov.u32 r, 2; "
@@ -75,7 +79,8 @@ static const struct scene calls[] = {
     {"guarded", "mov.u32 r, 5; " ODD("p") "@p call (r), twice, (r); activemask.b32 a; add.u32 r, r, a;",
      "4 9", .module = TWICE},
     {"parameters of several sizes",
-     "{ .param .align 8 .b8 in[16]; .param .b16 small; .param .align 4 .b8 back[6]; st.param.u8 [in+1], lane; "
+     "{ .param .align 8 .b8 in[16]; .param .b16 small; .param .align 4 .b8 back[6]; "
+     "st.param.u8 [in+1], lane; "
      "st.param.u64 [in+8], 0x500000000; st.param.u16 [small], 2; call (back), f, (in, small); "
      "ld.param.u32 r, [back]; ld.param.u16 a, [back+4]; add.u32 r, r, a; }",
      "7..38",
@@ -84,11 +89,11 @@ static const struct scene calls[] = {
          "ld.param.u8 i, [m+1]; ld.param.u32 j, [m+12]; add.u32 i, i, j; st.param.u32 [v], i; "
          "ld.param.u16 i, [n]; st.param.u16 [v+4], i; ret; }"},
     {"early returns rejoin", "call (a), f, (lane); activemask.b32 r; add.u32 r, r, a;", "0*4 1*28",
-     .module = ".func (.reg .b32 v) f(.reg .b32 n) { .reg .pred p; mov.u32 v, 1; " BELOW(
-         "n", 4) "@p ret; "
-                 "mov.u32 v, 2; ret; }"},
+     .module = ".func (.reg .b32 v) f(.reg .b32 n) { .reg .pred p; mov.u32 v, 1; setp.lt.u32 p, n, 4; "
+               "@p ret; "
+               "mov.u32 v, 2; ret; }"},
     {"exit in a function", "call f, (lane); " ACTIVE, "-1*4 0xfffffff0*28",
-     .module = ".func f(.reg .b32 n) { .reg .pred p; " BELOW("n", 4) "@p exit; ret; }"},
+     .module = ".func f(.reg .b32 n) { .reg .pred p; setp.lt.u32 p, n, 4; @p exit; ret; }"},
     {"pointer to the caller's local",
      ".local .b32 l; cvta.local.u64 x, l; call f, (x, lane); ld.local.u32 r, [l];", "0..31",
      .module =
@@ -116,7 +121,7 @@ static const struct scene calls[] = {
      .fault = WS_FAULT_BAD_TARGET, .says = "reaches `f`, whose signature", .module = ".func f() { ret; }"},
 };
 
-#define WARP_0 BELOW("warp", 1)
+#define WARP_0 "setp.lt.u32 p, warp, 1; "
 
 static const struct scene refusals[] = {
     {"function that nothing defines", "call f;", .error = "`f` is called, but no PTX defines it",
@@ -133,7 +138,7 @@ static const struct scene refusals[] = {
     {"the same, guarded", WARP_0 "@!p tcgen05.wait::ld.sync.aligned; mov.u32 r, 1;", "1"},
 };
 
-#define SPLIT BELOW("lane", 8) "@p bra J;\n"
+#define SPLIT "setp.lt.u32 p, lane, 8; @p bra J;\n"
 
 static const struct scene convergence[] = {
     {"inside a branch", SPLIT "st.global.u32 [zeros], 1;\nJ: mov.u32 r, 1;", "1", "not-converged 2 1 3",
@@ -150,7 +155,8 @@ static const struct scene convergence[] = {
      .findings = "not-converged 2 3 4", .converged_line = 2},
     {"a branch that splits no warp", WARP_0 "@p bra J;\nmembar.gl;\nJ:", "0", .converged_line = 2,
      .threads = 64},
-    {"lanes that have exited", BELOW("lane", 8) "@p ret;\nmembar.gl;", "-1*8 0*24", .converged_line = 2},
+    {"lanes that have exited", "setp.lt.u32 p, lane, 8; @p ret;\nmembar.gl;", "-1*8 0*24",
+     "not-converged 2 1", .converged_line = 2},
     {"partial warp", "\nmembar.gl;", "0", .converged_line = 2, .threads = 7},
     {"the line's own guard", ODD("p") "\n@p call (r), next, (1);", "0 2", .converged_line = 2,
      .module = NEXT},
