@@ -118,12 +118,12 @@ static const char *kernel_text(struct ws_arena *arena, struct trial trial)
 
 static void predict_load(struct trial trial, unsigned offset, uint64_t *registers)
 {
-    unsigned size = trial.form->size, spare = 64 - 8 * size;
-    for (unsigned element = 0; element < trial.form->elements; element++) {
-        uint64_t value = 0;
+    unsigned size = trial.form->size;
+    for (unsigned element = 0; element < trial.form->elements; element++, offset += size) {
+        bool is_negative = trial.form->is_signed && first_byte(offset + size - 1) & 0x80;
+        registers[element] = is_negative ? UINT64_MAX : 0;
         for (unsigned byte = 0; byte < size; byte++)
-            value |= (uint64_t)first_byte(offset + element * size + byte) << 8 * byte;
-        registers[element] = trial.form->is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value;
+            ((uint8_t *)&registers[element])[byte] = first_byte(offset + byte);
     }
 }
 

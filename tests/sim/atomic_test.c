@@ -85,8 +85,8 @@ static void play_update(struct test *t, const struct update *update, size_t spac
     scene.body = ws_arena_printf(
         arena,
         ".reg .b%u v, w; mov.b%u v, 0; mov.b%u w, %s; %s mad.wide.u32 x, lane, 8, x; st%s.u64 [x], %" PRIu64
-        "; %s ld%s.u64 y, [x]; cvt.u64.u%u z, v; " BELOW(
-            "lane", 2) "selp.b64 y, y, z, p; mov.b64 {a, b}, y; " ODD("p") "selp.b32 r, b, a, p;",
+        "; %s ld%s.u64 y, [x]; cvt.u64.u%u z, v; setp.lt.u32 p, lane, 2; selp.b64 y, y, z, p; "
+        "mov.b64 {a, b}, y; " ODD("p") "selp.b32 r, b, a, p;",
         update->bits, update->bits, update->bits, in_register ? operands + 1 : "0", spaces[space].base, name,
         update->old, scene.name, name, update->bits);
     scene.results = ws_arena_printf(arena, "%u %u %u %u", (uint32_t)want, (uint32_t)(want >> 32),
@@ -109,36 +109,42 @@ static void test_updates(struct test *t)
 
 #define WIDE(name, low, high) \
     ".reg .b128 " name "; mov.u64 y, " low "; mov.u64 z, " high "; mov.b128 " name ", {y, z}; "
-#define SWAP_WIDE(high)                                                   \
-    WIDE("old", "0", high)                                                \
-    WIDE("new", "7", "9") "atom.global.cas.b128 old, [zeros], old, new; " \
-                          "ld.global.u32 a, [zeros]; ld.global.u32 r, [zeros+8]; add.u32 r, r, a;"
+#define SWAP_WIDE(high)                             \
+    WIDE("old", "0", high)                          \
+    WIDE("new", "7", "9")                           \
+    "atom.global.cas.b128 old, [zeros], old, new; " \
+    "ld.global.u32 a, [zeros]; ld.global.u32 r, [zeros+8]; add.u32 r, r, a;"
 
 static const struct scene warps[] = {
     {"lanes go in rising order, as measured", "add.u32 a, lane, 1; atom.global.exch.b32 r, [zeros], a;",
      "0..31"},
     {"tickets", "atom.global.add.u32 r, [zeros], 1;", "0..199", .blocks = 4, .threads = 50},
-    {"tickets of some lanes", "mov.u32 r, 99; " BELOW("lane", 20) "@!p atom.global.add.u32 r, [zeros], 1;",
+    {"tickets of some lanes",
+     "mov.u32 r, 99; setp.lt.u32 p, lane, 20; "
+     "@!p atom.global.add.u32 r, [zeros], 1;",
      "99*20 0..11"},
     {"result over its operand", "mov.u32 r, 1; atom.global.add.u32 r, [zeros], r;", "0..31"},
     {"result over its address", "mov.u64 x, zeros; atom.global.add.u64 x, [x], 1; cvt.u32.u64 r, x;",
      "0..31"},
     {"histogram",
-     "and.b32 a, lane, 3; mad.wide.u32 x, a, 4, zeros; red.global.add.u32 [x], lane; atom.global.add.u32 b, [x], 1; "
+     "and.b32 a, lane, 3; mad.wide.u32 x, a, 4, zeros; red.global.add.u32 [x], lane; "
+     "atom.global.add.u32 b, [x], 1; "
      "ld.global.u32 r, [x];",
      "120 128 136 144"},
     {"one winner", "add.u32 a, lane, 5; atom.global.cas.b32 r, [zeros], 0, a;", "0 5*31"},
     {"two spaces at once",
-     "st.shared.u32 [s], 100; cvta.shared.u64 x, s; " BELOW(
-         "lane", 16) "selp.b64 x, x, zeros, p; atom.add.u32 r, [x], 1;",
+     "st.shared.u32 [s], 100; cvta.shared.u64 x, s; setp.lt.u32 p, lane, 16; selp.b64 x, x, zeros, p; "
+     "atom.add.u32 r, [x], 1;",
      "100..115 0..15"},
     {"a half leaves its neighbour",
-     "st.global.u32 [zeros], 0x12340000; mov.b16 g, 1; red.global.add.noftz.f16 [zeros], g; ld.global.u32 r, [zeros];",
+     "st.global.u32 [zeros], 0x12340000; mov.b16 g, 1; red.global.add.noftz.f16 [zeros], g; "
+     "ld.global.u32 r, [zeros];",
      "0x12340020"},
     {"managed memory", "atom.global.add.u32 r, [m], 1;", "3..34",
      .module = ".global .attribute(.managed) .u32 m = 3;"},
     {"vector of floats",
-     "mov.b32 a, 0f3f800000; mov.b32 b, 0f40000000; atom.global.add.v2.f32 {c, d}, [zeros], {a, b}; cvt.rni.u32.f32 a, c; cvt.rni.u32.f32 b, d; sub.u32 r, b, a;",
+     "mov.b32 a, 0f3f800000; mov.b32 b, 0f40000000; atom.global.add.v2.f32 {c, d}, [zeros], {a, b}; "
+     "cvt.rni.u32.f32 a, c; cvt.rni.u32.f32 b, d; sub.u32 r, b, a;",
      "0..31"},
     {"minimum of halves, as measured",
      "mov.b64 y, 0x000080007e013c00; st.global.u64 [zeros], y; mov.b32 a, 0x40007e00; mov.b32 b, 0x80000000; "

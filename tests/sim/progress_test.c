@@ -20,8 +20,8 @@ static const struct scene waits[] = {
     {"lock across warps and blocks", LOCKED_COUNT TOTAL(192), "192", .blocks = 3, .threads = 64,
      .models = ONLY_ITS},
     {"lock released inside its loop",
-     "L: " TRY("zeros") "@p bra N; " COUNT UNLOCK(
-         "zeros") "mov.u32 r, 1; N: setp.eq.u32 p, r, 0; @p bra L; " TOTAL(128),
+     "L: " TRY("zeros") "@p bra N; " COUNT "atom.global.exch.b32 a, [zeros], 0; "
+                        "mov.u32 r, 1; N: setp.eq.u32 p, r, 0; @p bra L; " TOTAL(128),
      "128", .blocks = 2, .threads = 64},
     {"lock in a function", "call lock, (zeros); " COUNT UNLOCK("zeros") TOTAL(32), "32", .models = ONLY_ITS,
      .module = ".func lock(.reg .b64 x) { .reg .b32 a; .reg .pred p; L: " TRY("x") "@p bra L; ret; }"},
@@ -45,28 +45,34 @@ static const struct scene waits[] = {
      ONLY(127) "@!q " RAISE "L: " POLL "bar.red.or.pred p, 0, p; @p bra L; mov.u32 r, a;", "7", .blocks = 2,
      .threads = 64},
     {"turns in falling order",
-     "sub.u32 b, 63, t; L: ld.volatile.global.u32 r, [zeros]; setp.ne.u32 p, r, b; @p bra L; red.global.add.u32 [zeros], 1;",
+     "sub.u32 b, 63, t; L: ld.volatile.global.u32 r, [zeros]; setp.ne.u32 p, r, b; @p bra L; "
+     "red.global.add.u32 [zeros], 1;",
      "63..0", .blocks = 2, .models = ONLY_ITS},
     {"cooperative grid, through its workspace",
-     "mov.u32 a, %envreg1; mov.u32 b, %envreg2; mov.b64 x, {b, a}; red.global.add.u32 [x+4], 1; " AWAIT(
-         "x+4", 320) "mov.u32 r, a;",
+     "mov.u32 a, %envreg1; mov.u32 b, %envreg2; mov.b64 x, {b, a}; "
+     "red.global.add.u32 [x+4], 1; " AWAIT("x+4", 320) "mov.u32 r, a;",
      "320", .blocks = 10, .cooperative = true},
 };
 
 static const struct scene long_loops[] = {
-    {"counts in a register", "L: add.u32 r, r, 1; " BELOW("r", 150000) "@p bra L;", "150000", .threads = 1},
+    {"counts in a register",
+     "L: add.u32 r, r, 1; setp.lt.u32 p, r, 150000; "
+     "@p bra L;",
+     "150000", .threads = 1},
     {"counts in local memory",
-     ".local .b32 l; st.local.u32 [l], 0; L: ld.local.u32 r, [l]; add.u32 r, r, 1; st.local.u32 [l], r; " BELOW(
-         "r", 60000) "@p bra L;",
+     ".local .b32 l; st.local.u32 [l], 0; L: ld.local.u32 r, [l]; add.u32 r, r, 1; "
+     "st.local.u32 [l], r; setp.lt.u32 p, r, 60000; @p bra L;",
      "60000", .threads = 1},
     {"polls and gives up", "L: " POLL "add.u32 r, r, 1; setp.lt.and.u32 p, r, 5000, p; @p bra L;", "5000"},
     {"polls and gives up, counting in an outer loop",
      "O: mov.u32 b, 0; L: " POLL
-     "add.u32 b, b, 1; setp.lt.and.u32 p, b, 3, p; @p bra L; add.u32 r, r, 1; " BELOW("r", 1000) "@p bra O;",
+     "add.u32 b, b, 1; setp.lt.and.u32 p, b, 3, p; @p bra L; add.u32 r, r, 1; setp.lt.u32 p, r, 1000; "
+     "@p bra O;",
      "1000"},
     {"polls in a function and gives up in its caller",
-     "L: call (a), look, (zeros); add.u32 r, r, 1; add.u32 a, a, r; " BELOW("a", 3000) "@p bra L;", "3000",
-     .module = ".func (.reg .b32 v) look(.reg .b64 x) { ld.volatile.global.u32 v, [x]; ret; }"},
+     "L: call (a), look, (zeros); add.u32 r, r, 1; add.u32 a, a, r; setp.lt.u32 p, a, 3000; "
+     "@p bra L;",
+     "3000", .module = ".func (.reg .b32 v) look(.reg .b64 x) { ld.volatile.global.u32 v, [x]; ret; }"},
     {"polls and counts in shared memory",
      "st.shared.u32 [s], 0; L: " POLL
      "ld.shared.u32 r, [s]; add.u32 r, r, 1; st.shared.u32 [s], r; setp.lt.and.u32 p, r, 3000, p; @p bra L;",
@@ -79,10 +85,11 @@ static const struct scene long_loops[] = {
      "L: " POLL
      "mov.u32 b, %clock; setp.lt.u32 q, b, 20000; @q bra N; mov.u32 r, 1; N: setp.eq.u32 p, r, 0; @p bra L;",
      "1"},
-    {"sleeps until a time", "L: nanosleep.u32 1; mov.u32 b, %clock; " BELOW("b", 400000) "@p bra L;", "0",
+    {"sleeps until a time", "L: nanosleep.u32 1; mov.u32 b, %clock; setp.lt.u32 p, b, 400000; @p bra L;", "0",
      .threads = 1},
     {"polls while another block works",
-     ONLY(1) "@q bra L; C: add.u32 r, r, 1; " BELOW("r", 100000) "@p bra C; " RAISE "L: " POLL "@p bra L;",
+     ONLY(1) "@q bra L; C: add.u32 r, r, 1; setp.lt.u32 p, r, 100000; "
+             "@p bra C; " RAISE "L: " POLL "@p bra L;",
      "0 100000", .blocks = 2, .threads = 1},
 };
 
@@ -99,9 +106,9 @@ static const struct scene deadlocks[] = {
                "line 2: 64 threads polling, reached first by thread 0 of block 0\n"
                "note: (1) polls byte 0 of a global allocation\n"},
     {"flag raised after the barrier",
-     "st.shared.u32 [s+4], 0; " BELOW(
-         "warp", 1) "@p bra B;\nL: ld.volatile.shared.u32 a, [s+4]; setp.eq.u32 p, a, 0; @p bra L;\n"
-                    "B: bar.sync 0; st.volatile.shared.u32 [s+4], 1;",
+     "st.shared.u32 [s+4], 0; setp.lt.u32 p, warp, 1; @p bra B;\nL: ld.volatile.shared.u32 a, [s+4]; "
+     "setp.eq.u32 p, a, 0; @p bra L;\n"
+     "B: bar.sync 0; st.volatile.shared.u32 [s+4], 1;",
      .findings = "deadlock 2 3", STUCK, .threads = 64,
      .report = "threads poll at (1) for a change that no thread is left to make\n"
                "line 2: 32 threads polling, reached first by thread 32 of block 0\n"
@@ -115,7 +122,8 @@ static const struct scene deadlocks[] = {
      .findings = "deadlock 1", STUCK},
     {"with back-off by the clock",
      "mov.u64 x, %globaltimer; L: " POLL "@!p bra J; mov.u64 y, %globaltimer; sub.u64 y, y, x; "
-     "setp.lt.u64 q, y, 1000000000000; @q bra S; nanosleep.u32 1000; bra L; S: cvt.u32.u64 b, y; nanosleep.u32 b; bra L; J:",
+     "setp.lt.u64 q, y, 1000000000000; @q bra S; nanosleep.u32 1000; bra L; S: cvt.u32.u64 b, y; "
+     "nanosleep.u32 b; bra L; J:",
      .findings = "deadlock 1", STUCK},
     {"with a sleep now and then",
      "L: " POLL
@@ -131,14 +139,16 @@ static const struct scene deadlocks[] = {
     {"locking and unlocking to look", "L: " TRY("zeros+4") "@p bra L; " POLL UNLOCK("zeros+4") "@p bra L;",
      .findings = "deadlock 1", STUCK, .threads = 1, .is_long = true},
     {"two locks in opposite orders",
-     "add.u64 x, zeros, own; xor.b64 y, x, 4; " TRY("x") "red.global.add.u32 [zeros+32], 1; " AWAIT(
-         "zeros+32", 2) "\nL: " TRY("y") "@p bra L;",
+     "add.u64 x, zeros, own; xor.b64 y, x, 4; atom.global.exch.b32 a, [x], 1; "
+     "red.global.add.u32 [zeros+32], 1; " AWAIT("zeros+32", 2) "\nL: " TRY("y") "@p bra L;",
      .findings = "deadlock 2", STUCK, .threads = 1, .blocks = 2},
-    {"endless loop", "L: add.u32 r, r, 1; " BELOW("lane", 32) "@p bra L;", .findings = "deadlock 1", STUCK,
-     .is_long = true, .says = "threads repeat the loop at (1) for ever"},
+    {"endless loop",
+     "L: add.u32 r, r, 1; setp.lt.u32 p, lane, 32; "
+     "@p bra L;",
+     .findings = "deadlock 1", STUCK, .is_long = true, .says = "threads repeat the loop at (1) for ever"},
     {"lock within a warp, in lockstep", LOCKED_COUNT, .findings = "deadlock 1 2", STUCK, .models = ONLY_STACK,
      .says = "help: release a lock inside the loop that takes it"},
-    {"barrier with too high a count", BELOW("warp", 2) "@p bar.sync 1, 96;\nbar.sync 0;",
+    {"barrier with too high a count", "setp.lt.u32 p, warp, 2; @p bar.sync 1, 96;\nbar.sync 0;",
      .findings = "deadlock 1 2", STUCK, .threads = 128,
      .report = "threads wait at barrier (1) for others that never come\n"
                "line 1: 64 threads waiting at a barrier, reached first by thread 0 of block 0\n"
@@ -146,7 +156,7 @@ static const struct scene deadlocks[] = {
                "note: barrier 1 at (1) has 2 of the 3 warps that it waits for\n"
                "note: barrier 0 at (2) has 2 of the 4 warps that it waits for\n"
                "help: every barrier and mask must be reached by all the threads that it counts\n"},
-    {"the same, repaired", BELOW("warp", 2) "@p bar.sync 1, 64;\nbar.sync 0;", "0", .threads = 128},
+    {"the same, repaired", "setp.lt.u32 p, warp, 2; @p bar.sync 1, 64;\nbar.sync 0;", "0", .threads = 128},
 };
 
 /* Two SMs hold four blocks of 1,024 threads. */

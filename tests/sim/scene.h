@@ -42,7 +42,6 @@ struct scene {
 
 /* Pieces of bodies. */
 #define AT(array) "add.u64 x, " array ", own; "
-#define BELOW(index, bound) "setp.lt.u32 p, " index ", " #bound "; "
 #define ODD(predicate) "and.b32 d, lane, 1; setp.ne.u32 " predicate ", d, 0; "
 
 #define SYSTEM_FUNCTIONS                                    \

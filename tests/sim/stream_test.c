@@ -4,14 +4,16 @@
 static const char kernels[] = RIG_HEADER
     ".global .u32 counter = 5;\n"
     ".entry append(.param .u64 at, .param .u32 digit) { .reg .b64 x; .reg .b32 a, d; ld.param.u64 x, [at]; "
-    "ld.param.u32 d, [digit]; ld.global.u32 a, [x]; mad.lo.u32 a, a, 10, d; st.volatile.global.u32 [x], a; ret; }\n"
+    "ld.param.u32 d, [digit]; ld.global.u32 a, [x]; mad.lo.u32 a, a, 10, d; "
+    "st.volatile.global.u32 [x], a; ret; }\n"
     ".entry await(.param .u64 at) { .reg .b64 x; .reg .b32 a; .reg .pred p; ld.param.u64 x, [at]; "
     "L: ld.volatile.global.u32 a, [x]; setp.eq.u32 p, a, 0; @p bra L; ret; }\n"
     ".entry count(.param .u64 at) { .reg .b64 x; .reg .b32 a; ld.param.u64 x, [at]; "
     "atom.global.add.u32 a, [counter], 1; st.global.u32 [x], a; ret; }\n"
     ".entry where(.param .u64 at) { .reg .b64 x; .reg .b32 a, b; ld.param.u64 x, [at]; "
     "mov.u32 a, %ctaid.z; mov.u32 b, %ctaid.y; mad.lo.u32 a, a, 10, b; mov.u32 b, %ctaid.x; "
-    "mad.lo.u32 a, a, 10, b; mov.u32 b, %tid.z; mad.lo.u32 a, a, 10, b; mov.u32 b, %tid.y; mad.lo.u32 a, a, 10, b; "
+    "mad.lo.u32 a, a, 10, b; mov.u32 b, %tid.z; mad.lo.u32 a, a, 10, b; mov.u32 b, %tid.y; "
+    "mad.lo.u32 a, a, 10, b; "
     "mov.u32 b, %tid.x; mad.lo.u32 a, a, 10, b; atom.global.add.u32 b, [x], 1; mad.wide.u32 x, b, 4, x; "
     "st.global.u32 [x+4], a; ret; }\n";
 

@@ -4,8 +4,8 @@
 /* Each thread writes its word of `s`, and reads that of the thread `flip` away. */
 #define PUT "mov.u32 a, s; mad.lo.u32 b, t, 4, a; st.shared.u32 [b], t; "
 #define GET(flip) "xor.b32 b, t, " #flip "; mad.lo.u32 b, b, 4, a; ld.shared.u32 r, [b]; "
-#define BY_WARP(first, others) BELOW("warp", 1) "@!p bra E; " first " bra J;\nE: " others " J: "
-#define BY_LANE(low, high) BELOW("lane", 16) "@!p bra E; " low " bra J;\nE: " high " J: "
+#define BY_WARP(first, others) "setp.lt.u32 p, warp, 1; @!p bra E; " first " bra J;\nE: " others " J: "
+#define BY_LANE(low, high) "setp.lt.u32 p, lane, 16; @!p bra E; " low " bra J;\nE: " high " J: "
 
 static const struct scene barriers[] = {
     {"whole block", PUT "bar.sync 0; " GET(127), "127..0", .threads = 128},
@@ -17,7 +17,7 @@ static const struct scene barriers[] = {
      "32..63 0..31 96..127 64..95", .threads = 128},
     {"used again and again",
      "mov.u32 a, 0; L: setp.eq.u32 p, t, a; @p st.shared.u32 [s], a; bar.sync 0; ld.shared.u32 b, [s]; "
-     "add.u32 r, r, b; bar.sync 0; add.u32 a, a, 1; " BELOW("a", 64) "@p bra L;",
+     "add.u32 r, r, b; bar.sync 0; add.u32 a, a, 1; setp.lt.u32 p, a, 64; @p bra L;",
      "2016", .threads = 64},
     {"consumer first", PUT BY_WARP("bar.sync 1, 64; " GET(32), "bar.arrive 1, 64;"), "32..63 0*32",
      .threads = 64},
@@ -30,23 +30,31 @@ static const struct scene barriers[] = {
      .threads = 64},
     {"not aligned, in a split warp", PUT BY_LANE("barrier.sync 0;", "barrier.sync 0;") GET(63), "63..0",
      .threads = 64, .models = ONLY_ITS},
-    {"warps that exit first", PUT BELOW("warp", 1) "@p exit; bar.sync 0; " GET(96), "-1*32 64..95 32..63",
-     .threads = 96},
-    {"warps that exit last", PUT BELOW("warp", 2) "@!p exit; bar.sync 0; " GET(63), "63..0 -1*32",
+    {"warps that exit first",
+     PUT "setp.lt.u32 p, warp, 1; @p exit; "
+         "bar.sync 0; " GET(96),
+     "-1*32 64..95 32..63", .threads = 96},
+    {"warps that exit last", PUT "setp.lt.u32 p, warp, 2; @!p exit; bar.sync 0; " GET(63), "63..0 -1*32",
      .threads = 96},
     {"lanes that skip it and exit",
-     PUT BELOW("lane", 16) "@!p bra J; bar.sync 0; " GET(32) "J:", "32..47 0*16 0..15 0*16", .threads = 64},
+     PUT "setp.lt.u32 p, lane, 16; @!p bra J; "
+         "bar.sync 0; " GET(32) "J:",
+     "32..47 0*16 0..15 0*16", .threads = 64},
     {"in a function", PUT "call f; " GET(63), "63..0", .threads = 64,
      .module = ".func f() { bar.sync 0; ret; }"},
-    {"count of votes", BELOW("t", 40) "bar.red.popc.u32 r, 0, p;", "40", .threads = 70},
-    {"count of negated votes", BELOW("t", 40) "bar.red.popc.u32 r, 0, !p;", "30", .threads = 70},
-    {"count without those that exited", BELOW("t", 40) "@!p exit; bar.red.popc.u32 r, 0, p;", "40*40 -1*56",
-     .threads = 96},
-    {"count in each pair of warps", BELOW("t", 70) "shr.u32 c, warp, 1; bar.red.popc.u32 r, c, 64, p;",
+    {"count of votes", "setp.lt.u32 p, t, 40; bar.red.popc.u32 r, 0, p;", "40", .threads = 70},
+    {"count of negated votes", "setp.lt.u32 p, t, 40; bar.red.popc.u32 r, 0, !p;", "30", .threads = 70},
+    {"count without those that exited",
+     "setp.lt.u32 p, t, 40; @!p exit; "
+     "bar.red.popc.u32 r, 0, p;",
+     "40*40 -1*56", .threads = 96},
+    {"count in each pair of warps", "setp.lt.u32 p, t, 70; shr.u32 c, warp, 1; bar.red.popc.u32 r, c, 64, p;",
      "64*64 6*64", .threads = 128},
-    {"all", BELOW("t", 79) "bar.red.and.pred p, 0, p; selp.u32 r, 1, 0, p;", "1*40 0*40", .threads = 40,
-     .blocks = 2},
-    {"any", BELOW("t", 1) "bar.red.or.pred p, 0, p; selp.u32 r, 1, 0, p;", "1*40 0*40", .threads = 40,
+    {"all",
+     "setp.lt.u32 p, t, 79; bar.red.and.pred p, 0, p; "
+     "selp.u32 r, 1, 0, p;",
+     "1*40 0*40", .threads = 40, .blocks = 2},
+    {"any", "setp.lt.u32 p, t, 1; bar.red.or.pred p, 0, p; selp.u32 r, 1, 0, p;", "1*40 0*40", .threads = 40,
      .blocks = 2},
 };
 
@@ -96,7 +104,7 @@ static const struct scene shuffles[] = {
     {"butterfly reaches only earlier segments", "shfl.sync.bfly.b32 r, lane, 16, 0x101f, -1;", "0..15"},
     {"tiles", TILE_OF_8 "shfl.sync.idx.b32 r, lane, 1, 0x181f, c;", "1*8 9*8 17*8 25*8"},
     {"one side", BY_LANE("shfl.sync.bfly.b32 r, lane, 15, 31, 0xffff;", ""), "15..0 0*16"},
-    {"guarded", BELOW("lane", 16) "@p shfl.sync.bfly.b32 r, lane, 15, 31, 0xffff;", "15..0 0*16"},
+    {"guarded", "setp.lt.u32 p, lane, 16; @p shfl.sync.bfly.b32 r, lane, 15, 31, 0xffff;", "15..0 0*16"},
     {"from two sides",
      BY_LANE("shfl.sync.bfly.b32 r, lane, 16, 31, -1;",
              "add.u32 a, lane, 100; shfl.sync.bfly.b32 r, a, 16, 31, -1;"),
@@ -105,7 +113,7 @@ static const struct scene shuffles[] = {
      .models = ONLY_ITS,
      .module = ".func (.reg .b32 v) f(.reg .b32 n) { shfl.sync.bfly.b32 v, n, 16, 31, -1; ret; }"},
     {"a lane that exited gives zero, as measured",
-     BELOW("lane", 8) "@!p exit; shfl.sync.down.b32 r, lane, 4, 31, -1;", "4..7 0*4 -1*24",
+     "setp.lt.u32 p, lane, 8; @!p exit; shfl.sync.down.b32 r, lane, 4, 31, -1;", "4..7 0*4 -1*24",
      .unchecked = WS_ALL_KINDS},
 };
 
@@ -177,9 +185,13 @@ static const struct scene masks[] = {
      .findings = "warp-mask 2 2", .models = ONLY_ITS},
     {"leaves out its own lane", "bar.warp.sync 0xfffffff0;", "0", "warp-mask 1",
      .says = "the mask at (1) leaves out lanes 0-3, which take part"},
-    {"lanes disagree", BELOW("lane", 16) "selp.u32 c, 0xffff, -1, p; bar.warp.sync c;", "0", "warp-mask 1 1",
-     .says = "names a lane that gives another mask"},
-    {"absent value decides a branch", DOWN("-1") BELOW("a", 3) "@p bra J; st.global.u32 [zeros], 0; J:",
+    {"lanes disagree",
+     "setp.lt.u32 p, lane, 16; selp.u32 c, 0xffff, -1, p; "
+     "bar.warp.sync c;",
+     "0", "warp-mask 1 1", .says = "names a lane that gives another mask"},
+    {"absent value decides a branch",
+     DOWN("-1") "setp.lt.u32 p, a, 3; @p bra J; "
+                "st.global.u32 [zeros], 0; J:",
      .findings = "warp-mask 1 2", .threads = 20,
      .report =
          "a value that (1) takes from an absent lane decides a branch at (2)\n"
@@ -188,7 +200,7 @@ static const struct scene masks[] = {
          "note: lane 12 reads lane 20, which is not in the mask, has exited or does not exist\n"
          "help: keep the idle lanes in the shuffle with a neutral value, or ignore what comes from them\n"},
     {"absent value is added in", BY_LANE(DOWN("0xffff") "add.u32 r, a, 1;", ""), .findings = "warp-mask 1"},
-    {"absent value is ignored", DOWN("-1") BELOW("lane", 12) "@p add.u32 r, a, 1;", "9..20 0*8",
+    {"absent value is ignored", DOWN("-1") "setp.lt.u32 p, lane, 12; @p add.u32 r, a, 1;", "9..20 0*8",
      .threads = 20},
 };
 

@@ -86,7 +86,7 @@ static void test_printing(struct test *t)
 }
 
 #define ASSERT_BELOW(bound)                                             \
-    BELOW("t", bound)                                                   \
+    "setp.lt.u32 p, t, " #bound "; "                                    \
     "@p bra J; cvta.global.u64 x, condition; cvta.global.u64 y, file; " \
     "cvta.global.u64 z, function; call __assertfail, (x, y, 12, z, 1); J:"
 
@@ -94,7 +94,8 @@ static void test_assertions(struct test *t)
 {
     const char *module = ws_arena_printf(
         &t->arena,
-        "%s%s%s.extern .func __assertfail(.param .b64 c, .param .b64 f, .param .b32 l, .param .b64 n, .param .b64 w);",
+        "%s%s%s.extern .func __assertfail(.param .b64 c, .param .b64 f, .param .b32 l, .param .b64 n, "
+        ".param .b64 w);",
         string(&t->arena, "condition", "i < n"), string(&t->arena, "file", "a.cu"),
         string(&t->arena, "function", "void k()"));
     scene_play(t, &(struct scene){"holds", ASSERT_BELOW(64), "0", .module = module, .blocks = 2});
@@ -135,7 +136,8 @@ static const struct scene specials[] = {
     {"the clock counts instructions",
      "mov.u32 a, %clock; mov.u32 b, 1; add.u32 b, b, b; mov.u32 r, %clock; sub.u32 r, r, a;", "3"},
     {"time passes in sleep",
-     "mov.u64 x, %globaltimer; nanosleep.u32 1000; mov.u64 y, %globaltimer; sub.u64 y, y, x; div.u64 y, y, 900; cvt.u32.u64 r, y;",
+     "mov.u64 x, %globaltimer; nanosleep.u32 1000; mov.u64 y, %globaltimer; sub.u64 y, y, x; "
+     "div.u64 y, y, 900; cvt.u32.u64 r, y;",
      "1"},
 };
 
@@ -151,7 +153,8 @@ static const struct scene moves[] = {
     {"halves of 64 bits", "mov.b16 g, 1; mov.b16 h, 2; mov.b64 x, {g, g, h, g}; mov.b64 {a, r}, x;",
      "0x10002"},
     {"128 bits",
-     ".reg .b128 v, w; mov.u64 x, 1; mov.b128 v, {x, own}; mov.b128 w, v; mov.b128 {y, z}, w; shr.u64 z, z, 2; cvt.u32.u64 r, z;",
+     ".reg .b128 v, w; mov.u64 x, 1; mov.b128 v, {x, own}; mov.b128 w, v; mov.b128 {y, z}, w; "
+     "shr.u64 z, z, 2; cvt.u32.u64 r, z;",
      "0..31"},
     {"vector that swaps", "mov.u32 a, 1; mov.u32 b, 2; mov.v2.u32 {a, b}, {b, a}; mad.lo.u32 r, a, 10, b;",
      "21"},

@@ -68,10 +68,10 @@ static const struct {
     {"call (c), same, (b);", 0xffff0000},
     {"{ .param .b32 i, o; st.param.b32 [i], b; call (o), through, (i); ld.param.b32 c, [o]; }", 0xffff0000},
     {"shfl.sync.idx.b32 c, b, 3, 31, -1;", 0xffff0000},
-    {BELOW("lane", 1) "selp.b32 c, 1, a, p; shfl.sync.idx.b32 c, c, 0, 31, -1;", 0},
-    {"setp.eq.u32 q, a, 0; " BELOW("lane", 2) "and.pred q, q, p; vote.sync.ballot.b32 c, q, -1;", 3},
-    {"setp.eq.u32 q, a, 0; " BELOW("lane",
-                                   2) "or.pred q, q, p; vote.sync.any.pred q, q, -1; selp.b32 c, 1, 0, q;",
+    {"setp.lt.u32 p, lane, 1; selp.b32 c, 1, a, p; shfl.sync.idx.b32 c, c, 0, 31, -1;", 0},
+    {"setp.eq.u32 q, a, 0; setp.lt.u32 p, lane, 2; and.pred q, q, p; vote.sync.ballot.b32 c, q, -1;", 3},
+    {"setp.eq.u32 q, a, 0; setp.lt.u32 p, lane, 2; or.pred q, q, p; vote.sync.any.pred q, q, -1; "
+     "selp.b32 c, 1, 0, q;",
      0},
     {"redux.sync.add.u32 c, b, -1;", ~0u},
     {"atom.global.exch.b32 c, [x+2048], 1;", 0xffff0000},
@@ -82,9 +82,10 @@ static const struct {
     {AT("zeros") "red.global.add.u32 [x], a; ld.global.u32 c, [x];", ~0u},
 };
 
-#define COPIERS                                                     \
-    ".func (.reg .b32 v) same(.reg .b32 n) { mov.b32 v, n; ret; } " \
-    ".func (.param .b32 v) through(.param .b32 n) { .reg .b32 i; ld.param.b32 i, [n]; st.param.b32 [v], i; ret; } "
+#define COPIERS                                                                         \
+    ".func (.reg .b32 v) same(.reg .b32 n) { mov.b32 v, n; ret; } "                     \
+    ".func (.param .b32 v) through(.param .b32 n) { .reg .b32 i; ld.param.b32 i, [n]; " \
+    "st.param.b32 [v], i; ret; } "
 
 /* Bit N is tested on line N + 2, and is a finding there if it is undefined. */
 static void test_bits(struct test *t)
@@ -129,7 +130,8 @@ static const struct scene uses[] = {
      .threads = 1},
     {"computed and copied out", READ "add.f32 r, a, a;", "0", LEAVES,
      .report =
-         "a value that (1) reads from uninitialised global memory goes into a result that is copied to the host\n"
+         "a value that (1) reads from uninitialised global memory goes into a result that is copied to "
+         "the host\n"
          "line 1: read by thread 0 of block 0\n"
          "host: copied\n"
          "note: nothing had written byte 0 when (1) read it\n"
@@ -149,18 +151,24 @@ static const struct scene padding[] = {
     {"beside a field that is replaced", READ "and.b32 r, b, 0xffffff00; or.b32 r, r, 7;", "7"},
     {"beside a field that is flipped", READ "xor.b32 r, b, 1;", "4"},
     {"beside a field that is raised", READ "add.u32 r, b, 1;", "6"},
-    {"chosen over a computed value", READ "add.f32 c, a, a; " BELOW("lane", 32) "selp.b32 r, b, c, p;", "5"},
+    {"chosen over a computed value",
+     READ "add.f32 c, a, a; setp.lt.u32 p, lane, 32; "
+          "selp.b32 r, b, c, p;",
+     "5"},
     {"through shared memory and a shuffle",
      READ "st.shared.u32 [s], b; bar.sync 0; ld.shared.u32 r, [s]; shfl.sync.up.b32 r, r, 1, 0, -1;", "5"},
     {"beside a byte that a loop of compare-and-swap raises",
-     "st.global.u8 [fresh+1], 0; bar.sync 0; ld.global.u32 a, [fresh]; L: add.u32 b, a, 256; and.b32 b, b, 0xff00; "
-     "and.b32 c, a, 0xffff00ff; or.b32 b, b, c; call (c), swap, (fresh, a, b); setp.ne.u32 p, a, c; mov.u32 a, c; "
+     "st.global.u8 [fresh+1], 0; bar.sync 0; ld.global.u32 a, [fresh]; L: add.u32 b, a, 256; "
+     "and.b32 b, b, 0xff00; "
+     "and.b32 c, a, 0xffff00ff; or.b32 b, b, c; call (c), swap, (fresh, a, b); setp.ne.u32 p, a, c; "
+     "mov.u32 a, c; "
      "@p bra L; bar.sync 0; ld.global.u8 r, [fresh+1]; add.u32 r, r, 1;",
      "65", .threads = 64,
-     .module =
-         ".func (.reg .b32 v) swap(.reg .b64 x, .reg .b32 a, .reg .b32 b) { atom.cas.b32 v, [x], a, b; ret; }"},
+     .module = ".func (.reg .b32 v) swap(.reg .b64 x, .reg .b32 a, .reg .b32 b) { atom.cas.b32 v, [x], a, b; "
+               "ret; }"},
     {"around a byte that such a loop writes first",
-     AT("fresh") "ld.global.u32 a, [x]; L: and.b32 b, a, 0xffffff00; or.b32 b, b, 7; atom.cas.b32 c, [x], a, b; "
+     AT("fresh") "ld.global.u32 a, [x]; L: and.b32 b, a, 0xffffff00; or.b32 b, b, 7; "
+                 "atom.cas.b32 c, [x], a, b; "
                  "setp.ne.u32 p, a, c; mov.u32 a, c; @p bra L; ld.global.u8 r, [x]; add.u32 r, r, 1;",
      "8"},
     {"but such a loop cannot add to what was never written",
@@ -178,14 +186,14 @@ static const struct scene padding[] = {
     READ "and.b32 a, a, 3; mov.u64 y, " table "; mad.wide.u32 y, a, 4, y; ld.global.u32 r, [y];"
 
 static const struct scene choices[] = {
-    {"result is discarded", CHOOSE("mov.u32 c, 2;") BELOW("lane", 32) "selp.u32 r, 7, c, p;", "7"},
+    {"result is discarded", CHOOSE("mov.u32 c, 2;") "setp.lt.u32 p, lane, 32; selp.u32 r, 7, c, p;", "7"},
     {"result leaves", CHOOSE("mov.u32 c, 2;") "mov.u32 r, c;", "1", LEAVES},
     {"result is used", CHOOSE("mov.u32 c, 2;") "\n" TEST("c"), "0", "uninitialized-read 1 3"},
     {"other registers stay defined", CHOOSE("mov.u32 c, 2;") "add.u32 r, lane, 1;", "1..32"},
     {"other lanes stay defined",
-     READ BELOW("lane",
-                8) "selp.u32 a, lane, a, p; setp.eq.u32 q, a, 0; mov.u32 c, 1; @q bra J; mov.u32 c, 2; "
-                   "J: selp.u32 r, c, 0, p;",
+     READ "setp.lt.u32 p, lane, 8; selp.u32 a, lane, a, p; setp.eq.u32 q, a, 0; mov.u32 c, 1; @q bra J; "
+          "mov.u32 c, 2; "
+          "J: selp.u32 r, c, 0, p;",
      "1 2*7 0*24"},
     {"nested", READ "setp.eq.u32 p, a, 0; @!p bra J; @p bra I; mov.u32 c, 1; I: mov.u32 r, 3; J:", "3",
      LEAVES},
@@ -204,8 +212,8 @@ static const struct scene choices[] = {
     {"sides that return", READ "{ .param .align 4 .b8 o[12]; call (o), early, (a); ld.param.u32 r, [o+8]; }",
      "1", LEAVES, .module = EARLY},
     {"a side returns before a store", READ "call f, (a);", "0", "uninitialized-read 1 1",
-     .module =
-         ".global .b32 v; .func f(.reg .b32 a) { .reg .pred p; setp.eq.u32 p, a, 0; @p bra J; ret; J: st.global.u32 [v], 1; ret; }"},
+     .module = ".global .b32 v; .func f(.reg .b32 a) { .reg .pred p; setp.eq.u32 p, a, 0; @p bra J; ret; "
+               "J: st.global.u32 [v], 1; ret; }"},
     {"a side traps", CHOOSE("trap;"), "0", FOUND},
 };
 
@@ -216,29 +224,36 @@ static const struct scene choices[] = {
 static const struct scene origins[] = {
     {"shared", "ld.shared.u32 a, [s+8];\n" TEST("a"), "0", FOUND, .says = "uninitialised shared `s`"},
     {"shared, written only by an earlier block",
-     BELOW("t", 32) "@p st.shared.u32 [s], 1; ld.shared.u32 a, [s];\n" TEST("a"), "0", FOUND, .blocks = 2,
-     .says = "line 1: read by thread 0 of block 1"},
+     "setp.lt.u32 p, t, 32; @p st.shared.u32 [s], 1; "
+     "ld.shared.u32 a, [s];\n" TEST("a"),
+     "0", FOUND, .blocks = 2, .says = "line 1: read by thread 0 of block 1"},
     {"local, written only by other lanes",
-     ".local .b32 l; " BELOW("lane", 9) "@p st.local.u32 [l], 1; ld.local.u32 a, [l];\n" TEST("a"), "0",
+     ".local .b32 l; setp.lt.u32 p, lane, 9; @p st.local.u32 [l], 1; ld.local.u32 a, [l];\n" TEST("a"), "0",
      FOUND, .says = "uninitialised local memory decides a branch at (2)\nline 1: read by thread 9"},
     {"local, written only by an earlier call", "call (a), f, (1); call (a), f, (0);\n" TEST("a"), "0", FOUND,
      .module = ".func (.reg .b32 v) f(.reg .b32 n) { .local .b32 l; .reg .pred p; setp.ne.u32 p, n, 0; "
                "@p st.local.u32 [l], n; ld.local.u32 v, [l]; ret; }"},
     {"heap", MALLOC("x", "4") "ld.u32 a, [x];\n" TEST("a"), "0", FOUND, .module = SYSTEM_FUNCTIONS},
-    {"register", BELOW("lane", 9) "@p mov.u32 a, 1;\n" TEST("a"), "0", FOUND, .says = "it is register `a`"},
-    {"register, set on both sides", BELOW("lane", 9) "@p mov.u32 a, 1; @!p mov.u32 a, 2;\n" TEST("a"), "0"},
+    {"register",
+     "setp.lt.u32 p, lane, 9; "
+     "@p mov.u32 a, 1;\n" TEST("a"),
+     "0", FOUND, .says = "it is register `a`"},
+    {"register, set on both sides",
+     "setp.lt.u32 p, lane, 9; @p mov.u32 a, 1; "
+     "@!p mov.u32 a, 2;\n" TEST("a"),
+     "0"},
     {"module variables start as zeros", "ld.global.u32 a, [v];\n" TEST("a"), "0",
      .module = ".global .b32 v;"},
     {"one load that reads two variables",
-     "cvta.shared.u64 x, s; mov.u32 a, 0; L: mov.u32 b, a; ld.u32 a, [x]; mov.u64 x, fresh; add.u32 r, r, 1; " BELOW(
-         "r", 2) "@p bra L;\n" TEST("b"),
+     "cvta.shared.u64 x, s; mov.u32 a, 0; L: mov.u32 b, a; ld.u32 a, [x]; mov.u64 x, fresh; "
+     "add.u32 r, r, 1; setp.lt.u32 p, r, 2; @p bra L;\n" TEST("b"),
      "2", FOUND, .says = "uninitialised shared `s`"},
     {"a library's own working space", "call _ZN3cub4scanEPi, (zeros, fresh);", "0",
      .module = LIBRARY("local", "l")},
     {"a library's own item, taken out of a sum", "call (r), _ZN3cub4scanEv;", "1",
-     .module =
-         ".func (.reg .b32 v) _ZN3cub4scanEv() { .local .b32 l; .reg .b32 a; ld.local.u32 a, [l]; add.u32 v, a, 1; "
-         "st.local.u32 [l], v; ld.local.u32 v, [l]; sub.u32 v, v, a; ret; }"},
+     .module = ".func (.reg .b32 v) _ZN3cub4scanEv() { .local .b32 l; .reg .b32 a; ld.local.u32 a, [l]; "
+               "add.u32 v, a, 1; "
+               "st.local.u32 [l], v; ld.local.u32 v, [l]; sub.u32 v, v, a; ret; }"},
     {"a library's input", "call _ZN3cub4scanEPi, (zeros, fresh);", "0", "uninitialized-read 1 1",
      .module = LIBRARY("global", "x")},
 };
