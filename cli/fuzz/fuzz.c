@@ -87,7 +87,7 @@ static void fuzz_each_launch(struct ws_fuzzer *fuzzer, const launch_list *launch
                                           .kernel = launches->items[i].kernel,
                                           .is_trial = fuzzer->results->processes.count == 1};
         fuzzer->results->campaign.lone_launches++;
-        ws_play_round(fuzzer, (end - ws_seconds_now()) / (double)(launches->count - i));
+        ws_play_round(fuzzer, launches->count - i);
     }
 }
 
@@ -100,7 +100,7 @@ static void play_rounds(struct ws_fuzzer *fuzzer, const launch_list *launches, b
         fuzz_each_launch(fuzzer, launches);
     } else {
         fuzzer->round.launch = WS_EVERY_LAUNCH;
-        ws_play_round(fuzzer, options->fuzz.seconds);
+        ws_play_round(fuzzer, 1);
     }
 }
 

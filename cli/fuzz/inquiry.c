@@ -12,6 +12,8 @@ enum { MOST_RUNS = 600, MOST_TRIALS = 3000, MOST_STEPS = 20000000, FEWEST_RUNS =
 /* Beyond this, a seed's token is the better one to paste. */
 enum { LONGEST_TOKEN = 240 };
 
+enum { CONFIRMATIONS = 3 };
+
 struct inquiry {
     struct ws_fuzzer *fuzzer;
     struct ws_runner *runner;
@@ -55,23 +57,28 @@ static bool fails(const struct inquiry *inquiry, const struct ws_schedule *sched
     return shows;
 }
 
-/* A second run tells which of a change is noise after all, as under a schedule that takes longer. */
+static void learn_noise(struct inquiry *inquiry, const struct ws_schedule *schedule, uint32_t flags,
+                        const struct ws_outcome *before)
+{
+    struct ws_outcome again = run(inquiry, schedule, flags, 0);
+    if (!again.was_abandoned)
+        ws_learn_noise(inquiry->noise, before, &again);
+    ws_outcome_free(&again);
+}
+
+/* The baseline misses some noise: a coarse timer that moves only under a slow schedule, or data that is
+ * seeded with the time of day. */
 static bool is_confirmed(struct inquiry *inquiry, const struct ws_outcome *outcome)
 {
     const struct ws_round *round = &inquiry->fuzzer->round;
-    for (size_t i = 0; i < WS_STREAM_COUNT; i++) {
-        ws_noise_free(&inquiry->noise[i]);
-        inquiry->noise[i] = ws_noise_copy(&round->baseline.noise[i]);
+    struct ws_schedule plain = ws_plan_policy(inquiry->fuzzer, WS_POLICY_PLAIN);
+    if (!inquiry->failure->change)
+        return shows_failure(inquiry, outcome);
+    for (unsigned i = 0; i < CONFIRMATIONS && !round->is_trial && shows_failure(inquiry, outcome); i++) {
+        learn_noise(inquiry, &plain, 0, &round->baseline.outcome);
+        learn_noise(inquiry, &inquiry->schedule, i ? 0 : WS_PROBE_SKEW, outcome);
     }
-    if (!shows_failure(inquiry, outcome))
-        return false;
-    if (!inquiry->failure->change || round->is_trial)
-        return true;
-    struct ws_outcome again = run(inquiry, &inquiry->schedule, WS_PROBE_SKEW, 0);
-    ws_learn_noise(inquiry->noise, outcome, &again);
-    bool holds = shows_failure(inquiry, outcome) && shows_failure(inquiry, &again);
-    ws_outcome_free(&again);
-    return holds;
+    return shows_failure(inquiry, outcome) && !fails(inquiry, &plain) && fails(inquiry, &inquiry->schedule);
 }
 
 static bool fails_with(void *context, const ws_choices *choices)
@@ -162,13 +169,15 @@ static void inquire_into(struct ws_fuzzer *fuzzer, struct ws_runner *runner, str
 {
     struct inquiry inquiry = {.fuzzer = fuzzer, .runner = runner, .failure = failure};
     bool holds = false;
+    for (size_t i = 0; i < WS_STREAM_COUNT; i++)
+        inquiry.noise[i] = ws_noise_copy(&fuzzer->round.baseline.noise[i]);
     for (size_t i = 0; i < failure->lead_count && !holds; i++)
         holds = follow_lead(&inquiry, &failure->leads[i]);
     for (size_t i = 0; i < WS_STREAM_COUNT; i++)
         ws_noise_free(&inquiry.noise[i]);
     if (holds || fuzzer->setup.is_stopping)
         return;
-    failure->is_dismissed = failure->change && !fuzzer->round.is_trial;
+    failure->is_dismissed = failure->change != WS_UNCHANGED;
     ws_finding_note(&failure->record.finding, &failure->store.arena,
                     "it did not come again under the same schedule, so the program does not repeat itself");
 }

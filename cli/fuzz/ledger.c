@@ -143,8 +143,8 @@ static void report_finding(struct ws_results *results, const struct ws_failure *
 static void report(struct ws_fuzzer *fuzzer, struct ws_failure *failure)
 {
     static const struct ws_remark unsteady = {
-        WS_SEVERITY_NOTE, "some of the output differs between runs of one schedule, and was not compared",
-        NULL};
+        WS_SEVERITY_WARNING, "some results differ between runs of one schedule, so no change in them counts",
+        "fix the program's seeds"};
     if (failure->error)
         report_error(fuzzer, failure);
     else if (failure->is_dismissed)

@@ -5,7 +5,7 @@
 #include "cli/fuzz/state.h"
 
 /* The caller has set the round's number, its launch and its kernel, and whether to try it as a trial.
- * With `--time`, its sweep gets that many seconds. */
-void ws_play_round(struct ws_fuzzer *fuzzer, double seconds);
+ * It shares what is left of `--time` with the rounds after it. */
+void ws_play_round(struct ws_fuzzer *fuzzer, size_t rounds_left);
 
 #endif

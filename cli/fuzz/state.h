@@ -25,6 +25,8 @@ struct ws_round {
     const char *kernel; /* Of that launch. */
     bool is_trial;      /* The launch runs from its snapshot, and buffers are compared instead of output. */
     struct ws_baseline baseline;
+    double baseline_seconds;
+    double ends_at;         /* With `--time`, when no more of its schedules start. Otherwise 0. */
     ws_conflicts conflicts; /* For the `aim` policy. */
 };
 
@@ -68,7 +70,7 @@ struct ws_fuzzer {
 
     /* The main thread's. Times are in seconds. */
     double started_at;
-    double deadline; /* Of the sweep, or 0. */
+    double deadline; /* When runs are abandoned, or 0. */
     int stop_signal;
     unsigned signals, spared_signals; /* Work stops once more have come than are spared. */
 

@@ -54,11 +54,11 @@ static bool build_and_run(struct test *t, const struct corpus_case *corpus, cons
     return program != NULL;
 }
 
-static void check_correct(struct test *t, const struct corpus_case *corpus, const char *flags,
-                          const char *words)
+/* A campaign begins with the plain run, and shows its output. */
+static void check_correct(struct test *t, const struct corpus_case *corpus, const char *flags)
 {
     struct outcome run;
-    if (!build_and_run(t, corpus, flags, words, &run))
+    if (!build_and_run(t, corpus, flags, "fuzz --schedules 30", &run))
         return;
     CHECK_STATUS(t, "the correct program", &run, 0);
     CHECK_EQ(t, run.err, report_count(&run, "findings"), 0);
@@ -93,7 +93,7 @@ static bool is_the_bug(struct test *t, const struct corpus_case *corpus, const j
 static void program(struct test *t)
 {
     struct corpus_case corpus = load_case(t);
-    check_correct(t, &corpus, "-gencode arch=compute_90a,code=[sm_90a,compute_90a]", "run");
+    check_correct(t, &corpus, "-gencode arch=compute_90a,code=[sm_90a,compute_90a]");
 }
 
 /* Returns the finding, or NULL. */
@@ -140,8 +140,7 @@ static void bug(struct test *t)
         check_fuzzed(t, &corpus);
     else
         check_found(t, &corpus, "run", &(struct outcome){0});
-    /* A campaign begins with the plain run, and shows its output. */
-    check_correct(t, &corpus, "-arch=sm_90 -DFIXED", "fuzz --schedules 30");
+    check_correct(t, &corpus, "-arch=sm_90 -DFIXED");
 }
 
 TEST_MAIN(TEST_CASE(program), TEST_CASE(bug))

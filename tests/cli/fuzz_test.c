@@ -153,6 +153,21 @@ static void test_runs_are_forked_where_they_can_be(struct test *t)
     CHECK_CONTAINS(t, "a program that runs only once", refused.err, "no kernel when it was run again");
 }
 
+static void test_programs_that_misbehave(struct test *t)
+{
+    const char *program = build(t);
+    if (!program)
+        return;
+    struct outcome run = run_warpsim(
+        t, (struct command){.words = WORDS(FUZZ, program, "drifting"), .folder = temporary_folder(t)});
+    CHECK_STATUS(t, "data that drifts", &run, 0);
+    CHECK_CONTAINS(t, "data that drifts", run.err, "some results differ between runs of one schedule");
+
+    run = WARPSIM(t, FUZZ, "--time", "4", "--scheduler", "reverse", "--jobs", "1", program, "hanging");
+    CHECK_EQ_TEXT(t, "a host that hangs", report_string(&run, "partial_reason"), "`--time` ran out");
+    CHECK_CONTAINS(t, "a host that hangs", run.err, "warning: schedule reverse1-0.");
+}
+
 static void test_held_work_runs(struct test *t)
 {
     const char *program = build(t);
@@ -194,4 +209,5 @@ static void test_one_launch_of_a_program(struct test *t)
 TEST_MAIN(TEST_CASE(test_what_is_no_failure), TEST_CASE(test_what_is_a_failure),
           TEST_CASE(test_a_change_is_traced_and_repeated), TEST_CASE(test_allowances),
           TEST_CASE(test_input_is_replayed), TEST_CASE(test_runs_are_forked_where_they_can_be),
-          TEST_CASE(test_held_work_runs), TEST_CASE(test_one_launch_of_a_program))
+          TEST_CASE(test_programs_that_misbehave), TEST_CASE(test_held_work_runs),
+          TEST_CASE(test_one_launch_of_a_program))

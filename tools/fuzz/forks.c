@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -66,13 +67,23 @@ static bool is_other_thread(int thread)
     return thread != gettid();
 }
 
+/* Runs that start afresh share such a file just as much. */
+static bool is_inherited(int descriptor, const struct stat *info)
+{
+    char path[64];
+    struct stat parents;
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getppid(), descriptor);
+    return stat(path, &parents) == 0 && parents.st_dev == info->st_dev && parents.st_ino == info->st_ino &&
+           !(fcntl(descriptor, F_GETFD) & FD_CLOEXEC);
+}
+
 /* Copies share a file's position, and the command winds back only the standard three. */
 static bool has_position(int descriptor)
 {
     struct stat info;
     if (descriptor <= STDERR_FILENO)
         return lseek(descriptor, 0, SEEK_CUR) > 0;
-    return fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode);
+    return fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) && !is_inherited(descriptor, &info);
 }
 
 static bool ignores_children(void)

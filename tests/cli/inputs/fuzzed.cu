@@ -200,6 +200,23 @@ static int polling()
     return cudaDeviceSynchronize();
 }
 
+// Its data changes after a few runs, as if it were seeded with the time of day.
+static int drifting()
+{
+    FILE *runs = fopen("runs", "a");
+    fputc('.', runs);
+    claim<<<1, 1>>>(ftell(runs) > 3);
+    printf("%d\n", fetch(winner));
+    return fclose(runs);
+}
+
+static int hanging()
+{
+    for (int elected = election(); elected != 100;)
+        pause();
+    return 0;
+}
+
 static int once()
 {
     return fopen("lock", "wx") ? election() - 100 : 0;
@@ -230,6 +247,8 @@ int main(int argc, char **argv)
     CHOOSE(streams);
     CHOOSE(unawaited);
     CHOOSE(polling);
+    CHOOSE(drifting);
+    CHOOSE(hanging);
     CHOOSE(once);
     return 2;
 }
