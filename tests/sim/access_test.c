@@ -96,9 +96,9 @@ static const char *kernel_text(struct ws_arena *arena, struct trial trial)
         ".entry k(.param .u64 record, .param .u64 offsets, .param .u32 lanes) {\n"
         ".shared .align 16 .b32 sh[256]; .local .align 16 .b32 lo[256];\n"
         ".reg .b32 lane, a, b; .reg .b64 x, y, z, at, v<4>; .reg .pred p; mov.u32 lane, %%laneid;\n"
-        "mov.u64 at, 0; FILL: mov.u64 y, co; add.u64 y, y, at; ld.const.u32 a, [y];\n"
-        "mov.u64 y, lo; add.u64 y, y, at; st.local.u32 [y], a;\n"
-        "add.u64 at, at, 4; setp.lt.u64 p, at, 1024; @p bra FILL;\n"
+        "mov.u64 at, 0; FILL: mov.u64 y, co; add.u64 y, y, at; ld.const.v2.u64 {v0, v1}, [y];\n"
+        "mov.u64 y, lo; add.u64 y, y, at; st.local.v2.u64 [y], {v0, v1};\n"
+        "add.u64 at, at, 16; setp.lt.u64 p, at, 1024; @p bra FILL;\n"
         "mul.wide.u32 at, lane, 4; SHARE: mov.u64 y, co; add.u64 y, y, at; ld.const.u32 a, [y];\n"
         "mov.u64 y, g0; add.u64 y, y, at; st.global.u32 [y], a;\n"
         "mov.u64 y, g1; add.u64 y, y, at; st.global.u32 [y], a;\n"
@@ -111,8 +111,9 @@ static const char *kernel_text(struct ws_arena *arena, struct trial trial)
         "ld.param.u32 a, [lanes]; shr.u32 a, a, lane; and.b32 a, a, 1; setp.ne.u32 p, a, 0; @p %s\n"
         "st.v2.u64 [z], {v0, v1}; st.v2.u64 [z+16], {v2, v3};\n"
         "mad.wide.u32 z, lane, 992, z; mov.u64 at, 0;\n"
-        "LOOK: add.u64 y, x, at; ld%s.u32 a, [y]; add.u64 y, z, at; st.u32 [y+1024], a;\n"
-        "add.u64 at, at, 4; setp.lt.u64 p, at, 1024; @p bra LOOK; ret; }",
+        "LOOK: add.u64 y, x, at; ld%s.v2.u64 {v0, v1}, [y];\n"
+        "add.u64 y, z, at; st.v2.u64 [y+1024], {v0, v1};\n"
+        "add.u64 at, at, 16; setp.lt.u64 p, at, 1024; @p bra LOOK; ret; }",
         constants, trial.space->base, access, name);
 }
 

@@ -28,16 +28,16 @@ struct scene {
     const char *says;   /* A part of that. */
     const char *printed, *assertions;
     const char *error; /* A part of the message with which the run must fail. */
-    enum ws_fault fault;
 
     const char *module; /* Variables and functions, ahead of the kernel. */
+    const struct ws_gpu *gpu;
     uint32_t blocks, threads, shared_bytes;
-    bool cooperative;
+    enum ws_fault fault; /* That must end the launch. */
     enum scene_models models;
-    bool is_long; /* It takes millions of instructions, so it runs at one width and only at full speed. */
     ws_kinds unchecked;
     uint32_t converged_line;
-    const struct ws_gpu *gpu;
+    bool cooperative;
+    bool is_long; /* It takes millions of instructions, so it runs at one width and only at full speed. */
 };
 
 /* Pieces of bodies. */
