@@ -57,8 +57,8 @@ def print_speed(warpsim: str) -> None:
 
 
 def schedules_needed(warpsim: str, source: Path, policy: str, schedules: int) -> str:
-    """Schedules are independent, so the mean number until the first failure is the tries over the failures."""
-    words = ["--launch", "0", *([] if policy == "mixed" else ["--scheduler", policy])]
+    """Schedules are independent, so the mean wait for a failure is the tries over the failures."""
+    words = [] if policy == "mixed" else ["--scheduler", policy]
     findings = fuzz(warpsim, source, schedules, words)["findings"]
     kinds = header(source, "expect").split("|")
     failures = max([0, *(found["sighting"]["schedules"] for found in findings if found["kind"] in kinds)])
@@ -76,7 +76,7 @@ def print_policies(warpsim: str, schedules: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--warpsim", default=str(ROOT / "build/bin/warpsim"))
-    parser.add_argument("--schedules", type=int, default=4000, help="for each bug and policy")
+    parser.add_argument("--schedules", type=int, default=1000, help="for each bug and policy")
     options = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print_speed(options.warpsim)

@@ -55,8 +55,9 @@ static void answer(struct ws_connection *connection, int stop_signal)
 
 static void send_settings(const struct ws_collector *collector, struct ws_connection *connection)
 {
-    ws_channel_send(&connection->channel, &(struct ws_message){.type = WS_MESSAGE_SETTINGS,
-                                                               .settings = collector->results->settings});
+    struct ws_message message = {.type = WS_MESSAGE_SETTINGS, .settings = collector->results->settings};
+    message.settings.process = connection->process;
+    ws_channel_send(&connection->channel, &message);
 }
 
 static void on_hello(struct ws_collector *collector, struct ws_connection *connection,

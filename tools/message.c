@@ -173,6 +173,7 @@ static void carry_settings(struct wire *wire, struct ws_message *message)
     CARRY(wire, settings->width);
     carry_string(wire, &settings->schedule);
     CARRY(wire, settings->probe);
+    CARRY(wire, settings->process);
     CARRY_LIST(wire, &settings->kernels);
     WS_VEC_EACH (pattern, &settings->kernels)
         carry_required_string(wire, pattern);

@@ -41,6 +41,7 @@ struct ws_settings {
     uint32_t width;           /* enum ws_width */
     const char *schedule;     /* A token. NULL is the plain schedule. */
     struct ws_probe probe;
+    uint32_t process; /* The one that gets them, as the results number it. */
 
     /* A launch is checked if it matches one of the patterns and one of the numbers. An empty list allows all.
      */

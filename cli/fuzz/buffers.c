@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-const struct ws_buffer_record *ws_find_buffer_record(const ws_buffer_records *records, uint64_t launch,
-                                                     uint32_t buffer)
+const struct ws_buffer_record *ws_find_buffer_record(const ws_buffer_records *records,
+                                                     struct ws_buffer_change where)
 {
     WS_VEC_EACH (record, records) {
-        if (record->digest.launch == launch && record->digest.buffer == buffer)
+        if (record->digest.process == where.process && record->digest.launch == where.launch &&
+            record->digest.buffer == where.buffer)
             return record;
     }
     return NULL;
@@ -75,13 +76,15 @@ static enum ws_change compare(const struct ws_buffer_record *expected, const str
 
 static uint64_t place_of(const struct ws_digest *digest)
 {
-    return ws_hash_mix(ws_hash_mix(0, digest->launch), digest->buffer);
+    return ws_hash_mix(ws_hash_mix(ws_hash_mix(0, digest->process), digest->launch), digest->buffer);
 }
 
 static bool comes_before(struct ws_buffer_change one, struct ws_buffer_change other)
 {
     if (!one.change || !other.change)
         return one.change;
+    if (one.process != other.process)
+        return one.process < other.process;
     if (one.launch != other.launch)
         return one.launch < other.launch;
     return one.change != other.change ? one.change > other.change : one.buffer < other.buffer;
@@ -89,7 +92,7 @@ static bool comes_before(struct ws_buffer_change one, struct ws_buffer_change ot
 
 static void consider(struct ws_buffer_change *first, const struct ws_digest *digest, enum ws_change change)
 {
-    struct ws_buffer_change found = {change, digest->launch, digest->buffer};
+    struct ws_buffer_change found = {change, digest->launch, digest->process, digest->buffer};
     if (comes_before(found, *first))
         *first = found;
 }

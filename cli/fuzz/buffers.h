@@ -9,7 +9,7 @@
 struct ws_buffer_change {
     enum ws_change change;
     uint64_t launch;
-    uint32_t buffer;
+    uint32_t process, buffer;
 };
 
 /* The gravest change of the first launch that has one. The tolerance needs the buffers' content. */
@@ -17,8 +17,8 @@ struct ws_buffer_change ws_compare_buffers(const ws_buffer_records *expected, co
                                            double tolerance);
 
 /* NULL if the launch left that buffer as it was. */
-const struct ws_buffer_record *ws_find_buffer_record(const ws_buffer_records *records, uint64_t launch,
-                                                     uint32_t buffer);
+const struct ws_buffer_record *ws_find_buffer_record(const ws_buffer_records *records,
+                                                     struct ws_buffer_change where);
 
 struct ws_element_changes {
     const struct ws_element_type *type;

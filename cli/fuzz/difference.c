@@ -151,6 +151,7 @@ static void add_element(struct trace *trace, const struct ws_buffer_record *expe
         store.cause ? ws_element_type_named(store.cause, strlen(store.cause)) : NULL;
     const struct ws_element_type *type = stored ? stored : elements.type;
     uint64_t index = elements.first_offset / type->size;
+    trace->failure->record.process = trace->probe.process;
     finding->kernel = store.kernel;
     finding->launch = store.launch;
     finding->sites = store.sites;
@@ -188,12 +189,12 @@ static void trace_buffer(struct trace *trace, struct ws_buffer_change change, do
 {
     trace->probe.flags |= WS_PROBE_CONTENTS;
     trace->probe.launch = change.launch;
+    trace->probe.process = change.process;
     trace->probe.buffer = change.buffer;
     run_both(trace);
-    const struct ws_buffer_record *expected = ws_find_buffer_record(&trace->expected.evidence.buffers,
-                                                                    change.launch, change.buffer),
-                                  *got = ws_find_buffer_record(&trace->got.evidence.buffers, change.launch,
-                                                               change.buffer);
+    const struct ws_buffer_record *expected =
+        ws_find_buffer_record(&trace->expected.evidence.buffers, change);
+    const struct ws_buffer_record *got = ws_find_buffer_record(&trace->got.evidence.buffers, change);
     if (!expected || !got)
         return;
     struct ws_element_changes elements = ws_compare_elements(expected, got, tolerance);

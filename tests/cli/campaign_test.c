@@ -8,7 +8,7 @@
 
 #define PROGRAM WS_BUILD_DIR "/bin/warpsim"
 #define TICKETS WS_SOURCE_DIR "/tests/cli/inputs/tickets.ptx"
-#define LAUNCH(kernel, blocks) TICKETS, "--kernel", kernel, "--grid", blocks, "--block", "1"
+#define LAUNCH(kernel, blocks) (TICKETS), "--kernel", kernel, "--grid", blocks, "--block", "1"
 #define COUNT(kernel) LAUNCH(kernel, "3"), "--arg", "u32[1]=zeros"
 #define APPEND LAUNCH("append", "4"), "--arg", "u32[4]=zeros", "--arg", "u32[1]=zeros"
 #define TOTAL LAUNCH("total", "64"), "--arg", "f32[64]=random", "--arg", "f32[1]=zeros"

@@ -138,10 +138,12 @@ static void test_runs_are_forked_where_they_can_be(struct test *t)
     const char *starts = ws_arena_printf(&t->arena, "%s/starts", folder);
     CHECK_EQ_TEXT(t, "the plain run, and the copy", read_test_file(t, starts), "..");
 
-    command.words = WORDS(FUZZ, "--", "sh", "-c", "echo first; \"$0\" output; \"$0\" sorted", program);
+    command.words = WORDS(FUZZ, "--", "sh", "-c", "echo first; \"$0\" greetings; \"$0\" output", program);
     struct outcome afresh = run_warpsim(t, command);
     CHECK_STATUS(t, "a script", &afresh, WS_EXIT_FINDINGS);
     CHECK(t, "each of its runs starts afresh", strlen(read_test_file(t, starts)) > 48);
+    CHECK_EQ(t, "the process that differs", report_number(&afresh, "findings.0.process"), 1);
+    CHECK_EQ_TEXT(t, "and its kernel", report_string(&afresh, "findings.0.kernel"), "elect(int*)");
     CHECK_EQ(t, "it fails as often", report_number(&afresh, "findings.0.sighting.schedules"),
              report_number(&forked, "findings.0.sighting.schedules"));
     CHECK_CONTAINS(t, "its replay", run_shell(t, report_string(&afresh, "findings.0.replay")).out,

@@ -22,7 +22,7 @@ struct ws_probe {
     uint32_t flags;
     uint32_t records; /* For ws_device_follow. */
     uint64_t launch;
-    uint32_t buffer;
+    uint32_t process, buffer;
     uint64_t offset;
     uint64_t instruction_limit; /* The process ends when one launch passes it. 0 for none. */
 };
@@ -67,8 +67,8 @@ struct ws_run_state {
 /* A buffer as a launch left it. */
 struct ws_digest {
     uint64_t launch;
-    uint32_t buffer;
-    uint32_t type; /* enum ptx_type: what the launch stored, or bits of the narrowest size if it varied. */
+    uint32_t process, buffer;
+    uint64_t type; /* enum ptx_type: what the launch stored, or bits of the narrowest size if it varied. */
     uint64_t hash; /* Of the content. */
     uint64_t elements; /* Of the content, whatever the order of its elements. */
     /* Of what was added where, in whatever order, if the launch did nothing to the buffer but atomic

@@ -171,9 +171,16 @@ static void note_storer(const struct block *block, const struct ws_access *acces
     }
 }
 
-static bool asks(const struct ws_probe *probe, uint32_t flag, const struct ws_task *task, uint32_t buffer)
+static bool is_about(const struct ws_witness *witness, const struct ws_task *task)
 {
-    return (probe->flags & flag) && probe->launch == task->launch_number &&
+    return witness->probe.launch == task->launch_number &&
+           witness->probe.process == witness->uplink->settings.process;
+}
+
+static bool asks(const struct ws_witness *witness, uint32_t flag, const struct ws_task *task, uint32_t buffer)
+{
+    const struct ws_probe *probe = &witness->probe;
+    return (probe->flags & flag) && is_about(witness, task) &&
            (probe->buffer == buffer || probe->buffer == WS_EVERY_BUFFER);
 }
 
@@ -191,7 +198,7 @@ void ws_stores_access(void *self, void *block, const struct ws_access *access)
     buffer->has_other_stores |= access->form->kind != WS_ATOMIC || !ptx_has(insn, PTX_MOD_ADD);
     if (!buffer->has_other_stores)
         note_additions(buffer, access, type);
-    if (asks(&witness->probe, WS_PROBE_STORE, place->launch->task, buffer->number))
+    if (asks(witness, WS_PROBE_STORE, place->launch->task, buffer->number))
         note_storer(place, access, witness->probe.offset, type);
 }
 
@@ -232,11 +239,11 @@ static void tell_storer(struct ws_witness *witness, const struct ws_launch_store
 static void tell_buffer(struct ws_witness *witness, const struct ws_launch_stores *launch,
                         const struct written_buffer *buffer)
 {
-    const struct ws_probe *probe = &witness->probe;
     const struct ws_allocation *allocation = buffer->allocation;
     bool is_float_sum = buffer->float_sum_type != PTX_NONE && !buffer->has_other_stores;
     struct ws_digest digest = {
         .launch = launch->task->launch_number,
+        .process = witness->uplink->settings.process,
         .buffer = buffer->number,
         .type = is_float_sum               ? buffer->float_sum_type
                 : buffer->type != PTX_NONE ? buffer->type
@@ -245,13 +252,13 @@ static void tell_buffer(struct ws_witness *witness, const struct ws_launch_store
         .addends = is_float_sum ? buffer->addends | 1 : 0,
     };
     /* So a run that stores what was there already agrees with one that stores nothing. */
-    if (digest.hash == buffer->hash_before && !is_float_sum && probe->buffer != buffer->number)
+    if (digest.hash == buffer->hash_before && !is_float_sum && witness->probe.buffer != buffer->number)
         return;
     digest.elements = hash_elements(allocation, ptx_type_bits(digest.type) / 8);
     ws_witness_tell(witness, WS_EVIDENCE_DIGEST, &digest, 1, sizeof digest);
-    if (asks(probe, WS_PROBE_CONTENTS, launch->task, buffer->number))
+    if (asks(witness, WS_PROBE_CONTENTS, launch->task, buffer->number))
         ws_witness_tell(witness, WS_EVIDENCE_CONTENT, allocation->bytes, allocation->size, 1);
-    if (asks(probe, WS_PROBE_STORE, launch->task, buffer->number))
+    if (asks(witness, WS_PROBE_STORE, launch->task, buffer->number))
         tell_storer(witness, launch, allocation);
 }
 
@@ -262,8 +269,7 @@ void ws_stores_end_launch(struct ws_witness *witness, const struct ws_task *task
         return;
     struct ws_launch_stores *launch = witness->launches.items[index];
     uint32_t wanted = witness->probe.buffer;
-    if (witness->probe.launch == task->launch_number && wanted < witness->buffers.count &&
-        witness->buffers.items[wanted])
+    if (is_about(witness, task) && wanted < witness->buffers.count && witness->buffers.items[wanted])
         buffer_of(witness, launch, witness->buffers.items[wanted]);
     WS_VEC_EACH (buffer, &launch->buffers)
         tell_buffer(witness, launch, buffer);
