@@ -78,6 +78,7 @@ struct ws_access_form {
     bool is_reduction;    /* `red`, whose read is part of no acquire pattern. */
     bool result_unused;   /* Nothing reads the value that it returns. */
     bool only_steers;     /* That value decides branches and votes, and nothing else. */
+    bool is_chosen;       /* A load whose event comes a little late, for the lanes that use its value. */
     uint8_t size;         /* Bytes for each lane: a power of two up to 32, and the address's alignment. */
     uint8_t element_size; /* Of a vector's element, else the same. */
     uint32_t used_bytes;  /* Which of a lane's bytes count. */

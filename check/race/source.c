@@ -53,7 +53,8 @@ static bool may_be_speculative(const struct ws_accessor *accessor)
 {
     const struct ptx_function *function = accessor->place.context->function;
     const struct ptx_insn *load = &function->insns[accessor->place.pc];
-    return accessor->plane == WS_WEAK_READS && load->address.kind == PTX_OPERAND_VARIABLE &&
+    return accessor->plane == WS_WEAK_READS && !accessor->form->is_chosen &&
+           load->address.kind == PTX_OPERAND_VARIABLE &&
            is_only_chosen(function, load, MOST_SPECULATIVE_STEPS);
 }
 

@@ -13,7 +13,7 @@ static bool any_register_in(const struct ws_decoder *decoder, const struct ptx_i
 
 static bool is_read(const struct ws_decoder *decoder, uint32_t reg)
 {
-    return decoder->flows[reg].is_read;
+    return decoder->flows[reg].reads > 0;
 }
 
 static bool escapes(const struct ws_decoder *decoder, uint32_t reg)

@@ -166,6 +166,8 @@ static void decode_instruction(struct ws_decoder *decoder)
         op.run = decoder->isa->binders[insn->opcode](insn, &op);
     if (!op.run)
         op.run = ws_run_unusable;
+    else
+        ws_defer_chosen_load(decoder, &op);
     emit_guarded(decoder, op);
     WS_VEC_EACH (fixup, &decoder->fixups)
         emit_guarded(decoder, *fixup);
@@ -294,6 +296,7 @@ static void free_decoder(struct ws_decoder *decoder)
     for (int layout = 0; layout < WS_LAYOUT_COUNT; layout++)
         WS_VEC_FREE(&decoder->temporaries[layout]);
     WS_VEC_FREE(&decoder->ops);
+    WS_VEC_FREE(&decoder->announcements);
     WS_VEC_FREE(&decoder->fixups);
 }
 
@@ -329,6 +332,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
             ws_emit_move(&decoder, ws_run_join, 0, 0, 0);
         if (must_converge && must_converge[decoder.pc])
             ws_emit_move(&decoder, ws_run_expect_converged, 0, 0, 0);
+        ws_emit_announcements(&decoder);
         if (!decoder.folded[decoder.pc])
             decode_instruction(&decoder);
     }

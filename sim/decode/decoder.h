@@ -28,7 +28,8 @@ struct ws_decoder {
 
     uint32_t pc;
     WS_VEC(struct ws_op) ops;
-    WS_VEC(struct ws_op) fixups; /* To run after the instruction. */
+    WS_VEC(struct ws_op) announcements; /* To run before instructions that are still to come. */
+    WS_VEC(struct ws_op) fixups;        /* To run after the instruction. */
 };
 
 /* Gives each register its slot. With `optimise`, folds instructions away and reuses slots. */
@@ -50,6 +51,11 @@ ws_operand ws_decode_destination(struct ws_decoder *decoder, const struct ptx_op
 
 /* The `detail` of the instruction at `decoder->pc`. */
 const struct ws_memory_op *ws_decode_access(struct ws_decoder *decoder);
+
+/* If `op` is a load that only some lanes choose, arranges for it to be announced later. */
+void ws_defer_chosen_load(struct ws_decoder *decoder, const struct ws_op *op);
+/* Adds those that are due at the current instruction. */
+void ws_emit_announcements(struct ws_decoder *decoder);
 
 /* For each instruction, whether the options expect a whole warp there. NULL if none. Free the result. */
 bool *ws_find_converged_instructions(struct ws_kernel *kernel, const struct ptx_function *function);

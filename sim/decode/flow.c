@@ -36,6 +36,7 @@ static void free_lists(struct lists *lists)
 struct liveness {
     const struct ptx_function *function;
     struct ws_register_flow *flows;
+    bool counts_reads;
     struct lists predecessors; /* By basic block. */
     struct lists overwritten;  /* By register: the blocks that write it whatever the guards. */
     struct lists exposed;      /* By register: the blocks that read it before they overwrite it. */
@@ -61,7 +62,7 @@ static void note_read(struct liveness *liveness, const struct ptx_operand *opera
     if (operand->kind != PTX_OPERAND_REGISTER)
         return;
     uint32_t reg = liveness->flows[operand->index].same_as;
-    liveness->flows[operand->index].is_read = true;
+    liveness->flows[operand->index].reads += liveness->counts_reads;
     cover(&liveness->flows[reg], pc);
     if (!is_newest(&liveness->overwritten, reg, block) && !is_newest(&liveness->exposed, reg, block))
         add_link(&liveness->exposed, reg, block);
@@ -120,6 +121,7 @@ void ws_find_lifetimes(const struct ptx_function *function, const bool *skipped,
     struct liveness liveness = {
         .function = function,
         .flows = flows,
+        .counts_reads = !skipped,
         .predecessors.heads = ws_calloc(function->block_count, sizeof(uint32_t)),
         .overwritten.heads = ws_calloc(function->register_count, sizeof(uint32_t)),
         .exposed.heads = ws_calloc(function->register_count, sizeof(uint32_t)),
@@ -128,7 +130,7 @@ void ws_find_lifetimes(const struct ptx_function *function, const bool *skipped,
     };
     for (uint32_t reg = 0; reg < function->register_count; reg++)
         flows[reg] = (struct ws_register_flow){
-            .same_as = flows[reg].same_as, .is_read = flows[reg].is_read, .first = UINT32_MAX};
+            .same_as = flows[reg].same_as, .reads = flows[reg].reads, .first = UINT32_MAX};
     for (uint32_t index = 0; index < function->block_count; index++) {
         const struct ptx_basic_block *block = &function->blocks[index];
         for (uint32_t i = 0; i < block->successor_count; i++)

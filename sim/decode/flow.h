@@ -7,7 +7,7 @@
 struct ws_register_flow {
     /* The register whose slot it shares, because it is only ever a copy of that one; else itself. */
     uint32_t same_as;
-    bool is_read;         /* By any instruction, skipped or not. */
+    uint32_t reads;       /* By any instruction, skipped or not. */
     uint32_t writes;      /* In the text. */
     bool live_at_entry;   /* It may be read before it is written. */
     uint32_t first, last; /* It holds nothing of use outside these instructions. */

@@ -1,6 +1,7 @@
 #include "sim/run/access.h"
 
 #include "sim/run/bounds.h"
+#include "sim/run/handlers.h"
 #include "sim/sched/scheduler.h"
 
 /* The bytes from the first that an access uses to the last. */
@@ -161,7 +162,8 @@ const struct ws_op *ws_access_piecewise(struct ws_warp *warp, const struct ws_op
     return is_undefined ? ws_go_on_tracking(warp, op) : op + 1;
 }
 
-void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
+WS_INLINE void announce(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
+                        bool is_late)
 {
     const struct ws_memory_op *memory_op = op->detail;
     if (reach->region.space != PTX_SHARED && reach->region.space != PTX_GLOBAL)
@@ -180,9 +182,33 @@ void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const stru
         .exec = &warp->exec,
         .op = op,
     };
-    if (warp->is_steered)
+    if (warp->is_steered && !is_late)
         ws_note_step_access(warp, &access);
-    WS_NOTIFY_BLOCK(warp->block, on_access, &access);
+    if (memory_op->form.is_chosen == is_late)
+        WS_NOTIFY_BLOCK(warp->block, on_access, &access);
+}
+
+void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
+{
+    announce(warp, op, reach, false);
+}
+
+static bool announce_late(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
+                          ws_lanes writable __attribute__((unused)))
+{
+    announce(warp, op, reach, true);
+    return false;
+}
+
+const struct ws_op *ws_run_announce_chosen(struct ws_exec *exec, const struct ws_op *op)
+{
+    ws_lanes lanes = exec->lanes;
+    if (!ws_warp_of(exec)->block->has_observers)
+        return op + 1;
+    exec->lanes &= *(const ws_lanes *)ws_register(exec, op->args[0]) ^ op->mode;
+    ws_access_piecewise(ws_warp_of(exec), op->detail, announce_late);
+    exec->lanes = lanes;
+    return op + 1;
 }
 
 static uint64_t stored_element(const struct ws_exec *exec, const struct ws_memory_op *access,

@@ -30,6 +30,9 @@ ws_handler ws_run_join, ws_run_expect_converged;
  * second reads the ptx_special in `mode`. */
 ws_handler ws_run_frame_address, ws_run_read_clock;
 
+/* Announces the load in `detail`, for the lanes in the predicate args[0] once `mode` has flipped it. */
+ws_handler ws_run_announce_chosen;
+
 /* Ends the run with an error that says why the instruction cannot be simulated. */
 ws_handler ws_run_unusable;
 
