@@ -12,11 +12,18 @@ static size_t bitmap_words(uint64_t size)
     return size / WORD_BITS + 2;
 }
 
+/* The bytes after the end count as defined, so that an access which overhangs leaves the count alone. */
+static void define_overhang(struct ws_shadow *shadow)
+{
+    shadow->defined[shadow->size / WORD_BITS] = ~ws_bit_mask(shadow->size % WORD_BITS);
+}
+
 struct ws_shadow *ws_shadow_create(uint64_t size)
 {
     struct ws_shadow *shadow = WS_NEW(struct ws_shadow);
     shadow->size = shadow->undefined_bytes = size;
     shadow->defined = ws_calloc(bitmap_words(size), sizeof *shadow->defined);
+    define_overhang(shadow);
     return shadow;
 }
 
@@ -24,6 +31,7 @@ void ws_shadow_reset(struct ws_shadow *shadow)
 {
     shadow->undefined_bytes = shadow->size;
     memset(shadow->defined, 0, bitmap_words(shadow->size) * sizeof *shadow->defined);
+    define_overhang(shadow);
     if (shadow->has_states)
         memset(shadow->states, 0, shadow->size * sizeof *shadow->states);
     shadow->has_states = false;
@@ -76,6 +84,8 @@ uint32_t ws_shadow_get(const struct ws_shadow *shadow, uint64_t offset)
 
 void ws_shadow_set(struct ws_shadow *shadow, uint64_t offset, uint32_t state)
 {
+    if (offset >= shadow->size)
+        return;
     ws_shadow_define_piece(shadow, offset, 1);
     if ((uint8_t)state == 0)
         return;

@@ -42,19 +42,6 @@ static bool is_quiet(const struct ptx_insn *insn)
     return insn->dst_count && (insn->opcode < PTX_OP_BAR_WARP || insn->opcode > PTX_OP_ELECT);
 }
 
-static uint32_t end_of_block(const struct ptx_function *function, uint32_t pc)
-{
-    uint32_t low = 0, high = function->block_count - 1;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (function->blocks[middle].end <= pc)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return function->blocks[low].end;
-}
-
 /* The `selp` that is the only use of the current load's value, or NULL. */
 static const struct ptx_insn *find_choice(const struct ws_decoder *decoder, bool *is_first_choice)
 {
@@ -62,7 +49,8 @@ static const struct ptx_insn *find_choice(const struct ws_decoder *decoder, bool
     struct carriers carriers = {0};
     if (!add_carrier(&carriers, decoder, &insns[decoder->pc]))
         return NULL;
-    uint32_t end = WS_MIN(end_of_block(decoder->function, decoder->pc), decoder->pc + FURTHEST_CHOICE);
+    uint32_t end = WS_MIN(decoder->function->blocks[ws_block_at(decoder->function, decoder->pc)].end,
+                          decoder->pc + FURTHEST_CHOICE);
     for (const struct ptx_insn *insn = insns + decoder->pc + 1; insn < insns + end && is_quiet(insn);
          insn++) {
         uint32_t reads = 0;
@@ -88,7 +76,9 @@ void ws_defer_chosen_load(struct ws_decoder *decoder, const struct ws_op *op)
     if (load->opcode != PTX_OP_LD || load->address.kind != PTX_OPERAND_VARIABLE || !is_quiet(load))
         return;
     struct ws_memory_op *access = (struct ws_memory_op *)op->detail;
-    bool is_first_choice = false, is_observable = access->space == PTX_SHARED || access->space == PTX_GLOBAL;
+    bool is_first_choice = false,
+         is_observable = access->form.scope == WS_SCOPE_NONE &&
+                         (access->space == PTX_SHARED || access->space == PTX_GLOBAL);
     const struct ptx_insn *choice = is_observable ? find_choice(decoder, &is_first_choice) : NULL;
     if (!choice)
         return;

@@ -338,6 +338,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
     }
     free(is_join);
     free(must_converge);
+    ws_find_desertions(&decoder);
     link_operations(&decoder);
     assign_roles(&decoder);
     list_locals(&decoder);

@@ -57,6 +57,9 @@ void ws_defer_chosen_load(struct ws_decoder *decoder, const struct ws_op *op);
 /* Adds those that are due at the current instruction. */
 void ws_emit_announcements(struct ws_decoder *decoder);
 
+/* Gives the branches that can skip a barrier their own handler. */
+void ws_find_desertions(struct ws_decoder *decoder);
+
 /* For each instruction, whether the options expect a whole warp there. NULL if none. Free the result. */
 bool *ws_find_converged_instructions(struct ws_kernel *kernel, const struct ptx_function *function);
 
@@ -66,6 +69,20 @@ static inline void ws_emit_move(struct ws_decoder *decoder, ws_handler *run, ws_
 {
     WS_VEC_PUSH(&decoder->ops,
                 (struct ws_op){.run = run, .args = {to, from}, .mode = mode, .pc = decoder->pc});
+}
+
+/* The index of the basic block that holds the instruction. */
+static inline uint32_t ws_block_at(const struct ptx_function *function, uint32_t pc)
+{
+    uint32_t low = 0, high = function->block_count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (function->blocks[middle].end <= pc)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static inline enum ws_layout ws_register_layout(const struct ws_decoder *decoder, uint32_t reg)

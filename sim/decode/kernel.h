@@ -73,13 +73,19 @@ static inline uint64_t ws_displacement(const struct ws_exec *exec, const struct 
     return access->offset + *(const uint64_t *)ws_register(exec, access->base);
 }
 
+/* Instructions that follow one another in the text. */
+struct ws_stretch {
+    uint32_t first, end;
+};
+
 /* The `detail` of a branch. */
 struct ws_branch_op {
     const struct ws_op *target_op;
     uint32_t target, rejoin;
-    int64_t skipped;     /* Instructions that it jumps over; negative if it goes back. */
-    bool lands_on_join;  /* It can step over that, unless its lanes are to rejoin there. */
-    ws_lanes guard_flip; /* Turns the guard into the lanes that branch. */
+    int64_t skipped;            /* Instructions that it jumps over; negative if it goes back. */
+    bool lands_on_join;         /* It can step over that, unless its lanes are to rejoin there. */
+    struct ws_stretch deserted; /* The side that holds a barrier, if only one does. */
+    ws_lanes guard_flip;        /* Turns the guard into the lanes that branch. */
 };
 
 /* The `detail` of a call. An indirect call has its target in args[0]. */

@@ -55,10 +55,9 @@ WS_INLINE bool store(struct ws_warp *warp, const struct ws_op *op, const struct 
         if (WS_UNLIKELY(warp->block->grid->is_weak) && ws_weak_store(warp, op, reach))
             return false;
     }
-    if (WS_UNLIKELY(access->form.scope != WS_SCOPE_NONE))
-        ws_note_strong_store(warp, op, reach);
-    else if (reach->region.allocation)
-        warp->block->grid->device->effects++;
+    bool is_watched = reach->region.allocation && warp->block->grid->device->watch.is_on;
+    if (WS_UNLIKELY(access->form.scope != WS_SCOPE_NONE || is_watched))
+        ws_note_store(warp, op, reach);
     for (uint32_t element = 0, at = 0; element < elements; element++, at += element_size) {
         const void *from = ws_register(&warp->exec, access->src[element]);
         if (element_size == sizeof(uint32_t))

@@ -65,8 +65,10 @@ static enum ws_violation judge(struct ws_warp *warp, const struct ws_lane_access
                                struct ws_region *region, struct extent *bounds)
 {
     bool is_misaligned = access->address % access->size;
+    /* A GPU has no atomics on bytes, so libraries update the aligned word around one, which may overhang. */
+    bool may_overhang = access->is_strong && access->kind != WS_WRITE && access->size == sizeof(uint32_t);
     struct extent first_byte = {access->address, 1};
-    if (!find_region(warp, is_misaligned ? first_byte : extent_of(access), region, bounds))
+    if (!find_region(warp, is_misaligned || may_overhang ? first_byte : extent_of(access), region, bounds))
         return WS_OUT_OF_BOUNDS;
     bool is_on_chip = region->space == PTX_SHARED || region->space == PTX_LOCAL;
     if ((access->space == PTX_GLOBAL && is_on_chip) ||
@@ -149,8 +151,8 @@ const struct ws_op *ws_access_piecewise(struct ws_warp *warp, const struct ws_op
     find_addresses(warp, access, addresses);
     for (ws_lanes rest = warp->exec.lanes; rest; rest &= ~reaches[count++].lanes) {
         unsigned lane = ws_first_lane(rest);
-        struct ws_lane_access first = {addresses[lane], form->size, form->used_bytes, form->kind,
-                                       access->space};
+        struct ws_lane_access first = {addresses[lane], form->size,    form->used_bytes,
+                                       form->kind,      access->space, form->scope != WS_SCOPE_NONE};
         struct extent bounds;
         if (!resolve(warp, op, lane, &first, &reaches[count].region, &bounds))
             return ws_stop_before(warp, op->pc);
@@ -166,7 +168,7 @@ WS_INLINE void announce(struct ws_warp *warp, const struct ws_op *op, const stru
                         bool is_late)
 {
     const struct ws_memory_op *memory_op = op->detail;
-    if (reach->region.space != PTX_SHARED && reach->region.space != PTX_GLOBAL)
+    if (reach->region.space == PTX_LOCAL || reach->region.space == PTX_PARAM)
         return;
     struct ws_access access = {
         .form = &memory_op->form,
@@ -182,7 +184,7 @@ WS_INLINE void announce(struct ws_warp *warp, const struct ws_op *op, const stru
         .exec = &warp->exec,
         .op = op,
     };
-    if (warp->is_steered && !is_late)
+    if (warp->is_steered && !is_late && reach->region.space != PTX_CONST)
         ws_note_step_access(warp, &access);
     if (memory_op->form.is_chosen == is_late)
         WS_NOTIFY_BLOCK(warp->block, on_access, &access);
@@ -259,7 +261,7 @@ static bool is_overwritten(const struct ws_reach *reach, unsigned lane)
     return false;
 }
 
-void ws_note_strong_store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
+void ws_note_store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
 {
     const struct ws_memory_op *access = op->detail;
     struct ws_device *device = warp->block->grid->device;
@@ -274,6 +276,10 @@ void ws_note_strong_store(struct ws_warp *warp, const struct ws_op *op, const st
                 memcpy(&old, at, size);
             if (old == new || is_overwritten(reach, lane))
                 continue;
+            if (access->form.scope == WS_SCOPE_NONE) {
+                device->effects++;
+                return;
+            }
             ws_signal(device, at, old, new);
             if (!device->watch.is_on)
                 return;

@@ -92,6 +92,7 @@ struct ws_lane_access {
     uint32_t size, used_bytes;
     enum ws_access_kind kind;
     enum ptx_space space; /* That the instruction names. */
+    bool is_strong;
 };
 
 /* Finds the region of one lane's access. If the access is not allowed, reports it, raises the fault and
@@ -105,8 +106,8 @@ void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const stru
 /* Marks the warp as spinning if it has made this same poll before, and memory has not changed since. */
 void ws_note_poll(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach);
 
-/* Before a strong store. */
-void ws_note_strong_store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach);
+/* Before a strong store, and while the stall watch is on, before a plain one to global memory. */
+void ws_note_store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach);
 
 /* A strong write changes the value at `at`. */
 static inline void ws_signal(struct ws_device *device, const void *at, uint64_t old, uint64_t new)

@@ -80,9 +80,41 @@ static bool is_complete(const struct ws_block *block, const struct ws_barrier *b
     return barrier->arrivals >= ws_lane_count(block->live | barrier->arrived);
 }
 
+/* PTX ISA, "bar, barrier", leaves an aligned barrier undefined unless all threads take the same branches to
+ * it. But "exit" releases it, and today's GPUs do, so this is only a warning. */
+static void report_desertion(const struct ws_block *block, const struct ws_barrier *barrier,
+                             const struct ws_desertion *desertion)
+{
+    const struct ws_warp *warp = &block->warps[barrier->first_thread / WS_WARP_SIZE];
+    const struct ws_warp *deserter = &block->warps[desertion->thread / WS_WARP_SIZE];
+    struct ws_place place = barrier->first_place;
+    struct ws_stretch skipped = desertion->branch->deserted;
+    bool is_skipped =
+        place.context == desertion->place.context && place.pc >= skipped.first && place.pc < skipped.end;
+    bool has_exited = !(deserter->live & ws_lane_bit(desertion->thread % WS_WARP_SIZE));
+    struct ws_report report;
+    if (!is_skipped || !has_exited ||
+        (barrier->first_op->mode & (WS_BARRIER_ALIGNED | WS_BARRIER_COUNTED)) != WS_BARRIER_ALIGNED ||
+        !ws_checks(block->grid, WS_KIND_BARRIER_DIVERGENCE) ||
+        !ws_report_pair(&report, warp, WS_KIND_BARRIER_DIVERGENCE, barrier->first_place, desertion->place))
+        return;
+    report.finding.severity = WS_SEVERITY_WARNING;
+    ws_report_lane(&report, warp, barrier->first_thread % WS_WARP_SIZE, barrier->first_place,
+                   "barrier reached");
+    ws_report_lane(&report, deserter, desertion->thread % WS_WARP_SIZE, desertion->place, "branch taken");
+    WS_NOTE(
+        &report,
+        "the barrier opens only once those threads have exited, so they run on without waiting for the others");
+    report.finding.help = "move the barrier out of the condition or loop on which the threads disagree";
+    ws_report_end(&report, "some threads wait at barrier (1), while others skip it at (2) and go on working");
+}
+
 static void open_barrier(struct ws_block *block, uint32_t number)
 {
     struct ws_barrier *barrier = &block->barriers[number];
+    for (uint32_t i = 0; i < block->desertion_count; i++)
+        report_desertion(block, barrier, &block->desertions[i]);
+    block->desertion_count = 0;
     if (block->is_observed)
         announce_opening(block, number);
     WS_EACH_LANE_IN (warp, barrier->waiting)

@@ -90,6 +90,7 @@ struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t s
     block->sm = sm;
     block->live = block->ready = ws_bit_mask(grid->warps_per_block);
     block->woken = 0;
+    block->desertion_count = 0;
     WS_EACH_LANE_IN (barrier, block->busy_barriers)
         block->barriers[barrier] = (struct ws_barrier){0};
     block->busy_barriers = 0;

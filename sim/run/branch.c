@@ -40,6 +40,22 @@ const struct ws_op *ws_run_branch(struct ws_exec *exec, const struct ws_op *op)
     return part_at_branch(ws_warp_of(exec), op, taken);
 }
 
+const struct ws_op *ws_run_deserting_branch(struct ws_exec *exec, const struct ws_op *op)
+{
+    const struct ws_branch_op *branch = op->detail;
+    struct ws_warp *warp = ws_warp_of(exec);
+    struct ws_block *block = warp->block;
+    ws_lanes deserting =
+        (*(ws_lanes *)ws_register(exec, op->guard) ^ branch->guard_flip ^ op->mode) & exec->lanes;
+    uint32_t at = 0;
+    while (deserting && at < block->desertion_count && block->desertions[at].branch != branch)
+        at++;
+    if (deserting && at == block->desertion_count && at < WS_DESERTIONS)
+        block->desertions[block->desertion_count++] = (struct ws_desertion){
+            branch, ws_place_of(warp, op), warp->index * WS_WARP_SIZE + ws_first_lane(deserting)};
+    return ws_run_branch(exec, op);
+}
+
 const struct ws_op *ws_run_indexed_branch(struct ws_exec *exec, const struct ws_op *op)
 {
     struct ws_warp *warp = ws_warp_of(exec);

@@ -31,6 +31,15 @@ struct ws_barrier {
     uint32_t first_thread;
 };
 
+/* The first thread to skip a barrier at one branch. */
+struct ws_desertion {
+    const struct ws_branch_op *branch;
+    struct ws_place place;
+    uint32_t thread;
+};
+
+enum { WS_DESERTIONS = 8 };
+
 /* One block's copy of a shared variable. */
 struct ws_shared_store {
     uint32_t address, size;
@@ -51,7 +60,9 @@ struct ws_block {
     struct ws_shared_store *shared; /* An empty one, and then one for each variable. */
     struct ws_view view;
     struct ws_barrier barriers[WS_BARRIERS];
-    uint32_t busy_barriers; /* Bit N is set if barrier N has arrivals. */
+    uint32_t busy_barriers;                        /* Bit N is set if barrier N has arrivals. */
+    struct ws_desertion desertions[WS_DESERTIONS]; /* Since a barrier last opened. */
+    uint32_t desertion_count;
 
     bool has_observers;
     bool is_observed;                 /* By them, or by a policy. */

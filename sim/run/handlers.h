@@ -6,6 +6,8 @@
 #include "sim/op.h"
 
 ws_handler ws_run_jump, ws_run_branch, ws_run_indexed_branch;
+/* A branch at which some lanes skip a barrier: those that jump, once `mode` has flipped them. */
+ws_handler ws_run_deserting_branch;
 ws_handler ws_run_call, ws_run_return, ws_run_exit, ws_run_trap;
 ws_handler ws_run_barrier, ws_run_fence, ws_run_sleep;
 

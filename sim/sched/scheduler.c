@@ -226,7 +226,7 @@ static void drop_warps(struct ws_scheduler *scheduler)
 {
     while (scheduler->queue.heap.count)
         ws_queue_remove(&scheduler->queue, *WS_VEC_LAST(&scheduler->queue.heap));
-    scheduler->pollers.count = scheduler->woken_pollers = scheduler->tired.count = scheduler->held.count = 0;
+    scheduler->pollers.count = scheduler->woken_pollers = scheduler->tired.count = 0;
     scheduler->current = NULL;
 }
 
@@ -243,6 +243,7 @@ void ws_unschedule_grid(struct ws_grid *grid)
     while (scheduler->grids.items[index] != grid)
         index++;
     WS_VEC_REMOVE(&scheduler->grids, index);
+    scheduler->held.count = 0; /* It may name warps of this grid. */
     if (!scheduler->grids.count)
         ws_conflict_finder_forget(&scheduler->conflicts);
     ws_map_free(&grid->plan->early);

@@ -56,6 +56,23 @@ static const char *causes_of(struct test *t, const struct work *first, const str
     return causes;
 }
 
+static void test_constant_memory(struct test *t)
+{
+    for (int is_ordered = 0; is_ordered < 2; is_ordered++) {
+        struct stage stage;
+        stage_open(&stage, t, BYTES);
+        stage.data = ws_device_allocate(
+            stage.device, &(struct ws_memory_request){.kind = WS_MEMORY_CONSTANT, .size = BYTES});
+        struct ws_stream *one = ws_stream_create(stage.device, false);
+        queue(&stage, one, &(struct work){.code = "ld.u32 %v, [%mine];"});
+        queue(&stage, is_ordered ? one : ws_legacy_stream(stage.device),
+              &(struct work){.transfer = COPY_IN, .width = 4, .height = 1});
+        CHECK_EQ_TEXT(t, "a copy to a constant that a kernel reads", stage_causes(&stage),
+                      is_ordered ? "" : "stream");
+        stage_close(&stage);
+    }
+}
+
 static void test_pairs(struct test *t)
 {
     static const struct {
@@ -164,5 +181,6 @@ static void test_repeated_copies(struct test *t)
     stage_close(&stage);
 }
 
-TEST_MAIN(TEST_CASE(test_sequence_of_two_streams), TEST_CASE(test_repeated_copies), TEST_CASE(test_pairs),
+TEST_MAIN(TEST_CASE(test_constant_memory), TEST_CASE(test_sequence_of_two_streams),
+          TEST_CASE(test_repeated_copies), TEST_CASE(test_pairs),
           TEST_CASE(test_history_outlives_later_launches), TEST_CASE(test_flags_order_streams))

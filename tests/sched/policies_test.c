@@ -286,6 +286,26 @@ static void test_streams(struct test *t)
     ws_map_free(&orders);
 }
 
+static void test_every_policy_outlives_a_launch(struct test *t)
+{
+    for (unsigned v = 0; v < VARIANTS; v++) {
+        struct ws_schedule schedule = variant(v);
+        static const uint32_t zeros[OUT_WORDS];
+        struct rig rig;
+        uint32_t length = 0;
+        if (rig_open(&rig, t, KERNEL(APPEND_ID APPEND_ID), checked)) {
+            ws_device_follow(rig.device, &schedule, 0);
+            struct rig_launch launch = {
+                .blocks = 4, .threads = 2, .arguments = {rig_buffer(&rig, sizeof zeros, zeros)}};
+            for (int i = 0; i < 4; i++)
+                rig_queue(&rig, launch);
+            rig_read(&rig, launch.arguments[0], &length, sizeof length);
+        }
+        CHECK_EQ(t, ws_policy_names[schedule.policy], length, 64);
+        rig_close(&rig);
+    }
+}
+
 static void test_another_programs_schedule_is_refused(struct test *t)
 {
     struct ws_schedule schedule = seeded(WS_POLICY_PCT, 1);
@@ -322,4 +342,5 @@ TEST_MAIN(TEST_CASE(test_fixed_orders), TEST_CASE(test_only_the_schedule_counts)
           TEST_CASE(test_any_part_of_the_choices_is_a_schedule), TEST_CASE(test_locks_finish),
           TEST_CASE(test_deadlock_is_still_proved), TEST_CASE(test_block_order_is_a_warning),
           TEST_CASE(test_rejoining), TEST_CASE(test_story), TEST_CASE(test_streams),
+          TEST_CASE(test_every_policy_outlives_a_launch),
           TEST_CASE(test_another_programs_schedule_is_refused), TEST_CASE(test_trials_restore_the_heap))

@@ -12,6 +12,10 @@ static const struct scene global[] = {
      .report = "4-byte read past the end of a global allocation\n"
                "line 1: 4-byte read by thread 31 of block 0\n"
                "note: it is at byte 4096, and the size is 4096 bytes\n"},
+    {"the word around a last byte", "atom.global.or.b32 r, [pair], 0; and.b32 r, r, 0xffff;", "0x0201",
+     .module = ".global .align 4 .b8 pair[2] = {1, 2};"},
+    {"but not by a plain load", "ld.global.u32 r, [pair];", STRAYS,
+     .module = ".global .align 4 .b8 pair[2];"},
     {"before the start", AT("zeros") "st.global.u32 [x+-4], 1;", STRAYS,
      .says = "4-byte write before the start of a global allocation"},
     {"atomic", "red.global.add.u32 [zeros+4096], 1;", STRAYS, .says = "4-byte atomic update past the end"},

@@ -115,6 +115,8 @@ static const struct scene deadlocks[] = {
                "line 3: 32 threads waiting at a barrier, reached first by thread 0 of block 0\n"
                "note: (1) polls byte 4 of shared `s`\n"
                "note: barrier 0 at (2) has 1 of the 2 warps that it waits for\n"},
+    {"with a store that changes nothing", "L: " POLL "st.global.u32 [iota], 7; @p bra L;",
+     .findings = "deadlock 1", STUCK},
     {"with a counter", "L: " POLL "add.u32 r, r, 1; @p bra L;", .findings = "deadlock 1", STUCK},
     {"with back-off",
      "mov.u32 b, 8; L: " POLL
