@@ -116,6 +116,13 @@ struct ws_fence {
     bool acquires, releases;
 };
 
+/* A thread calls `free` on an allocation of the heap. Sent before on_free. */
+struct ws_heap_free {
+    struct ws_place place;
+    uint32_t warp, lane;
+    const struct ws_allocation *allocation;
+};
+
 /* Under weak memory, an access goes ahead of an earlier store to the same bytes. A read gets the value from
  * before that store, and a write lands before it. Sent after the access's own event. */
 struct ws_miss {
@@ -151,6 +158,7 @@ struct ws_observer {
     void *(*on_block_begin)(void *self, const struct ws_block_info *info);
     void (*on_block_end)(void *self, void *block);
     void (*on_access)(void *self, void *block, const struct ws_access *access);
+    void (*on_heap_free)(void *self, void *block, const struct ws_heap_free *event);
     void (*on_miss)(void *self, void *block, const struct ws_miss *miss);
     void (*on_fence)(void *self, void *block, const struct ws_fence *fence);
     /* Lanes meet at bar.warp.sync. */

@@ -86,3 +86,21 @@ const struct ws_accessor *ws_accessors_intern(struct ws_accessors *accessors, co
     *id = accessor->id;
     return accessor;
 }
+
+const struct ws_accessor *ws_accessors_intern_free(struct ws_accessors *accessors, struct ws_place place)
+{
+    static const struct ws_access_form form = {
+        .kind = WS_WRITE, .size = 1, .element_size = 1, .used_bytes = 1};
+    uint64_t hash = ws_hash_mix(ws_hash_mix(0, place.pc), (uintptr_t)place.context);
+    uint64_t *id = ws_map_at(&accessors->by_hash, hash);
+    for (; *id; id = ws_map_at(&accessors->by_hash, ++hash)) {
+        const struct ws_accessor *known = accessors->all.items[*id];
+        if (known->frees && known->place.context == place.context && known->place.pc == place.pc)
+            return known;
+    }
+    struct ws_accessor *accessor =
+        add_accessor(accessors, &(struct ws_access){.form = &form, .place = place}, false);
+    accessor->frees = true;
+    *id = accessor->id;
+    return accessor;
+}

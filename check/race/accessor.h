@@ -48,6 +48,7 @@ struct ws_accessor {
     /* A strong read that the program can act on. ptxas turns a relaxed atomic whose result is unused into
      * a reduction, so that is none. */
     bool observes;
+    bool frees;
     /* Of a bare write: the same instruction when it follows a fence. */
     const struct ws_accessor *fenced;
 };
@@ -65,6 +66,9 @@ struct ws_accessors {
 void ws_accessors_free(struct ws_accessors *accessors);
 
 const struct ws_accessor *ws_accessors_intern(struct ws_accessors *accessors, const struct ws_access *access);
+
+/* A call of `free`, which counts as a weak write. */
+const struct ws_accessor *ws_accessors_intern_free(struct ws_accessors *accessors, struct ws_place place);
 
 static inline bool ws_accessor_made(const struct ws_accessor *accessor, const struct ws_access *access)
 {

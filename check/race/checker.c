@@ -139,6 +139,11 @@ static void on_access(void *self, void *block_state, const struct ws_access *acc
     check_access(&visit, global);
 }
 
+static void on_heap_free(void *self, void *block, const struct ws_heap_free *event)
+{
+    ws_check_free(self, block, event);
+}
+
 static void on_miss(void *self, void *block __attribute__((unused)), const struct ws_miss *miss)
 {
     ws_note_miss(self, miss);
@@ -197,6 +202,7 @@ const struct ws_observer ws_race_observer = {
     .on_block_begin = on_block_begin,
     .on_block_end = on_block_end,
     .on_access = on_access,
+    .on_heap_free = on_heap_free,
     .on_miss = on_miss,
     .on_fence = on_fence,
     .on_warp_sync = on_warp_sync,

@@ -216,6 +216,11 @@ static void explain_distance(const struct inquiry *inquiry)
         NOTE(inquiry, "no barrier lies between them");
         conclude(inquiry, "missing-barrier",
                  "if (2) should come after (1), call `__syncthreads()` between them");
+    } else if (race->later.accessor->frees) {
+        NOTE(inquiry, "the threads are in different blocks, which may run in any order or at once");
+        conclude(
+            inquiry, "cross-block",
+            "free it in a later launch, or let the last user free it: count the users with an atomic, between fences");
     } else if (earlier_is_strong || ws_is_strong(race->later.accessor)) {
         NOTE(inquiry, "(%u) is a plain access, and nothing orders the two blocks",
              earlier_is_strong ? inquiry->later : inquiry->earlier);

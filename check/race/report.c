@@ -67,6 +67,8 @@ static const char *noun(const struct ws_party *party)
 {
     if (party->accessor && party->accessor->form->kind == WS_ATOMIC)
         return "atomic";
+    if (party->accessor && party->accessor->frees)
+        return "`free`";
     return party->writes ? "write" : "read";
 }
 
@@ -88,7 +90,9 @@ static struct ws_site party_site(const struct ws_roster *roster, const struct ws
 
     const struct ws_access_form *form = party->accessor->form;
     struct ws_site site = ws_place_site(party->accessor->place, arena);
-    site.what = ws_arena_printf(arena, "%u-byte %s%s", form->size, adjective(form), noun(party));
+    site.what = party->accessor->frees
+                    ? "`free` called"
+                    : ws_arena_printf(arena, "%u-byte %s%s", form->size, adjective(form), noun(party));
     site.launch = (int64_t)task->launch_number;
     site.block = ws_dim3_at(task->grid, roster->blocks.items[party->by.block].index);
     site.thread = ws_dim3_at(task->block, party->by.warp * WS_WARP_SIZE + party->lane);

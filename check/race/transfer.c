@@ -10,13 +10,15 @@
 /* A loop's transfers repeat within this many. */
 enum { RECENT_TRANSFERS = 16 };
 
-/* One end of a copy, or a fill, that is being checked. */
+/* One end of a copy, or a fill or a free, that is being checked. */
 struct side {
     struct ws_race_checker *checker;
     const struct ws_running_task *task;
     const struct ws_allocation *allocation;
     struct ws_global_region *global;
     struct ws_race_transfer transfer;
+    struct ws_party party;
+    struct ws_vantage vantage;
 };
 
 static struct ws_range row_of(const struct ws_race_transfer *transfer, uint64_t row)
@@ -50,7 +52,8 @@ static void report(const struct side *side, struct ws_party earlier, uint64_t of
     struct ws_race race = {
         .sort = WS_RACE_PLAIN,
         .earlier = earlier,
-        .later = transfer_party(&side->transfer),
+        .later = side->party,
+        .block = side->vantage.block,
         .allocation = side->allocation,
         .address = side->global->region.address + offset,
     };
@@ -77,16 +80,16 @@ static void compare_with_stamp(const struct side *side, const struct ws_stamp *o
 {
     const struct ws_roster *roster = &side->checker->roster;
     const struct ws_accessor *accessor = ws_stamp_accessor(roster, old);
+    const struct ws_vantage *vantage = &side->vantage;
     if (ws_is_before_task(roster, side->task, old))
         return;
-    struct ws_vantage vantage = {side->checker, side->task, .known = side->task->inherited};
     struct ws_stamps observers = {0};
     if (accessor->plane == WS_STRONG_WRITES)
         observers = ws_ledger_stamps(&side->global->region.ledger, WS_STRONG_READS, sector);
     for (; overlap; overlap &= ~ws_unit_at(accessor, ws_first_byte(overlap))) {
         unsigned byte = ws_first_byte(overlap);
-        ws_lanes lanes = ws_unordered_lanes(&vantage, old, byte);
-        if (lanes && !ws_was_observed(&vantage, old, byte, observers))
+        ws_lanes lanes = ws_unordered_lanes(vantage, old, byte);
+        if (lanes && !ws_was_observed(vantage, old, byte, observers))
             report(side, ws_stamp_party(roster, old, ws_first_lane(lanes)), sector * WS_SECTOR_BYTES + byte);
     }
 }
@@ -152,6 +155,8 @@ static void check_side(struct side side, const struct ws_span *span, bool writes
     side.transfer.writes = writes;
     side.transfer.start = span->address - side.global->region.address;
     side.transfer.pitch = WS_MAX(span->pitch, side.transfer.width);
+    side.party = transfer_party(&side.transfer);
+    side.vantage = (struct ws_vantage){side.checker, side.task, .known = side.task->inherited};
 
     if (!ws_frontier_precedes(&side.global->transferrers, side.task->task)) {
         WS_VEC_EACH (old, &side.global->transfers)
@@ -175,6 +180,33 @@ void ws_check_transfer(struct ws_race_checker *checker, const struct ws_running_
         side.transfer = (struct ws_race_transfer){.width = fill->width, .height = fill->height};
         check_side(side, &fill->to, true);
     }
+}
+
+void ws_check_free(struct ws_race_checker *checker, const struct ws_race_block *block,
+                   const struct ws_heap_free *event)
+{
+    const struct ws_allocation *allocation = event->allocation;
+    const struct ws_accessor *accessor = ws_accessors_intern_free(&checker->roster.accessors, event->place);
+    struct ws_global_region *global = ws_global_region(checker, allocation);
+    ws_known known = ws_thread_order(&block->warps[event->warp], event->lane)->acquired;
+    struct side side = {
+        .checker = checker,
+        .task = block->task,
+        .allocation = allocation,
+        .global = global,
+        .transfer = {.writes = true,
+                     .start = allocation->address - global->region.address,
+                     .width = allocation->size,
+                     .height = 1},
+        .party = {.task = block->task->id,
+                  .writes = true,
+                  .accessor = accessor,
+                  .time = checker->now,
+                  .by = {.block = block->id, .accessor = accessor->id, .warp = event->warp},
+                  .lane = event->lane},
+        .vantage = {checker, block->task, known, block, event->warp, event->lane},
+    };
+    compare_with_launches(&side);
 }
 
 /* The first byte that both the lane and the transfer touch. */

@@ -92,6 +92,9 @@ static bool builtin_free(struct ws_builtin_call *call)
     struct ws_device *device = device_of(call);
     struct ws_allocation *allocation = ws_memory_find(device->memory, call->arguments[0]);
     if (allocation && allocation->kind == WS_MEMORY_HEAP && allocation->address == call->arguments[0]) {
+        struct ws_heap_free event = {ws_place_of(call->warp, call->op), call->warp->index, call->lane,
+                                     allocation};
+        WS_NOTIFY_BLOCK(call->warp->block, on_heap_free, &event);
         ws_heap_history(device, allocation)->freed_by = actor_of(call);
         ws_device_free(device, allocation, (struct ws_host_call){0});
     } else if (call->arguments[0]) {

@@ -1,7 +1,7 @@
 add_library(ws_test_stage STATIC stage.c)
 target_link_libraries(ws_test_stage PUBLIC ws_test_harness ws_check)
 
-foreach(name rules scale streams wording)
+foreach(name heap rules scale streams wording)
     ws_add_test(${name} unit ws_test_stage)
 endforeach()
 

@@ -79,6 +79,22 @@ static void test_same_value(struct test *t)
                            "help: let one thread write it, or make the stores atomic\n");
 }
 
+static void test_early_free(struct test *t)
+{
+    struct stage stage;
+    stage_open(&stage, t, 4096);
+    stage_launch(&stage, NULL, AS(0, "call (%d), malloc, (256); st.global.u64 [%data], %d;"), 1, 1);
+    stage_launch(&stage, NULL,
+                 "ld.global.u64 %d, [%data];" AS(0, "st.u32 [%d+200], 1;") AS(1, "call free, (%d);"), 1, 2);
+    check_findings(
+        &stage,
+        "error warp-synchronous x1: write (1) and `free` (2) of byte 200 of a heap allocation of 256 bytes are not ordered\n"
+        "line 108: 4-byte write by thread 0 of block 0 in launch 1\n"
+        "line 111: `free` called by thread 1 of block 0 in launch 1\n"
+        "note: the threads are in one warp, but its lanes need not run in lockstep, and no `__syncwarp()` lies between them\n"
+        "help: order them with `__syncwarp()`, or with `__syncthreads()` if other warps share the data\n");
+}
+
 static void test_fill_in_another_stream(struct test *t)
 {
     struct stage stage;
@@ -100,4 +116,4 @@ static void test_fill_in_another_stream(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_missing_barrier), TEST_CASE(test_narrow_fence), TEST_CASE(test_same_value),
-          TEST_CASE(test_fill_in_another_stream))
+          TEST_CASE(test_early_free), TEST_CASE(test_fill_in_another_stream))
