@@ -112,7 +112,7 @@ static void check_strong_access(struct ws_visit *visit, struct ws_global_region 
     if (ws_may_synchronise(visit))
         ws_synchronise(visit);
     check_access(visit, global);
-    ws_trail_access(&visit->warp->trail, footprint, visit->region->address);
+    ws_trail_access(&visit->warp->trail, footprint, visit->region->address, global != NULL);
     visit->block->has_trail = true;
 }
 

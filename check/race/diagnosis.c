@@ -96,6 +96,12 @@ static struct ws_trail trail_of(const struct inquiry *inquiry, const struct ws_p
                            : inquiry->race->block->warps[party->by.warp].trail;
 }
 
+/* The read that most likely was meant to hear from the other party. */
+static struct ws_strong_step poll_of(const struct inquiry *inquiry, const struct ws_trail *trail)
+{
+    return inquiry->is_far && trail->global_poll.time ? trail->global_poll : trail->poll;
+}
+
 /* The earlier access was released, and the later one's block saw that, but its thread did not acquire it. */
 static bool explain_acquire(const struct inquiry *inquiry)
 {
@@ -110,7 +116,7 @@ static bool explain_acquire(const struct inquiry *inquiry)
             return true;
         }
         NOTE(inquiry, "(%u) was released, but no fence lies between the read at %s and (%u)",
-             inquiry->earlier, name_of(inquiry, trail.poll.accessor->place), inquiry->later);
+             inquiry->earlier, name_of(inquiry, poll_of(inquiry, &trail).accessor->place), inquiry->later);
         conclude(
             inquiry, "missing-fence",
             "call `__threadfence()` after reading the flag or taking the lock, or read it with acquire order");
@@ -157,7 +163,7 @@ static bool explain_release(const struct inquiry *inquiry)
 {
     const struct ws_race *race = inquiry->race;
     struct ws_trail sender = trail_of(inquiry, &race->earlier), receiver = trail_of(inquiry, &race->later);
-    struct ws_strong_step signal = sender.signal, poll = receiver.poll;
+    struct ws_strong_step signal = sender.signal, poll = poll_of(inquiry, &receiver);
     if (ws_race_is_in_one_warp(race) &&
         !(sender.signallers >> race->earlier.lane & receiver.pollers >> race->later.lane & 1))
         return false;
@@ -201,6 +207,13 @@ static void explain_streams(const struct inquiry *inquiry)
         "record an event after the first and call `cudaStreamWaitEvent` before the second, or use one stream");
 }
 
+/* A plain access that meets an atomic may be meant to run beside it. A `free` is not. */
+static bool could_both_be_atomic(const struct ws_race *race)
+{
+    const struct ws_accessor *earlier = race->earlier.accessor, *later = race->later.accessor;
+    return (earlier->form->kind == WS_ATOMIC || later->form->kind == WS_ATOMIC) && !later->frees;
+}
+
 /* Nothing was tried, so the cause depends on how far apart the threads are. */
 static void explain_distance(const struct inquiry *inquiry)
 {
@@ -210,12 +223,18 @@ static void explain_distance(const struct inquiry *inquiry)
         NOTE(
             inquiry,
             "the threads are in one warp, but its lanes need not run in lockstep, and no `__syncwarp()` lies between them");
-        conclude(inquiry, "warp-synchronous",
-                 "order them with `__syncwarp()`, or with `__syncthreads()` if other warps share the data");
+        conclude(
+            inquiry, "warp-synchronous",
+            could_both_be_atomic(race)
+                ? "make both accesses atomic, or order them with `__syncwarp()` or `__syncthreads()`"
+                : "order them with `__syncwarp()`, or with `__syncthreads()` if other warps share the data");
     } else if (!inquiry->is_far) {
         NOTE(inquiry, "no barrier lies between them");
-        conclude(inquiry, "missing-barrier",
-                 "if (2) should come after (1), call `__syncthreads()` between them");
+        conclude(
+            inquiry, "missing-barrier",
+            could_both_be_atomic(race)
+                ? "if (2) should come after (1), call `__syncthreads()` between them; if any order will do, make both accesses atomic"
+                : "if (2) should come after (1), call `__syncthreads()` between them");
     } else if (race->later.accessor->frees) {
         NOTE(inquiry, "the threads are in different blocks, which may run in any order or at once");
         conclude(

@@ -14,6 +14,8 @@ void ws_trail_merge(struct ws_trail *into, const struct ws_trail *other)
         into->signal = other->signal;
     if (other->poll.time > into->poll.time)
         into->poll = other->poll;
+    if (other->global_poll.time > into->global_poll.time)
+        into->global_poll = other->global_poll;
     for (size_t i = 0; i < ARRAY_LEN(fences); i++) {
         if (fences[i].time > into->fence.time)
             into->fence = fences[i];

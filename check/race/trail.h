@@ -19,16 +19,19 @@ struct ws_fence_step {
 
 struct ws_trail {
     struct ws_strong_step signal, poll;
-    ws_lanes signallers, pollers; /* In a warp: that have ever made such a step. */
+    struct ws_strong_step global_poll; /* The last outside shared memory, which alone hears other blocks. */
+    ws_lanes signallers, pollers;      /* In a warp: that have ever made such a step. */
     struct ws_fence_step fence;
     struct ws_fence_step earlier_fence; /* The last before the signal, if `fence` is after it. */
 };
 
 static inline void ws_trail_access(struct ws_trail *trail, const struct ws_footprint *footprint,
-                                   uint64_t region)
+                                   uint64_t region, bool is_global)
 {
     if (footprint->accessor->observes) {
         trail->poll = (struct ws_strong_step){footprint->time, footprint->accessor, region};
+        if (is_global)
+            trail->global_poll = trail->poll;
         trail->pollers |= footprint->lanes;
     }
     if (footprint->accessor->plane == WS_STRONG_WRITES) {

@@ -66,6 +66,53 @@ static void test_narrow_fence(struct test *t)
                    "help: use `__threadfence()`, or another fence of device scope\n");
 }
 
+static void test_plain_access_beside_an_atomic(struct test *t)
+{
+    struct stage stage;
+    stage_open(&stage, t, 4);
+    stage_launch(&stage, NULL,
+                 AS(0, "red.add.u32 [%data], 1;") AS(1, "ld.global.u32 %v, [%data];")
+                     AS(32, "ld.global.u32 %v, [%data];"),
+                 1, 64);
+    check_findings(
+        &stage,
+        "error warp-synchronous x1: atomic (1) and read (2) of global `data` are not ordered\n"
+        "line 7: 4-byte atomic by thread 0 of block 0 in launch 0\n"
+        "line 10: 4-byte read by thread 1 of block 0 in launch 0\n"
+        "allocated in cudaMalloc\n"
+        "note: the threads are in one warp, but its lanes need not run in lockstep, and no `__syncwarp()` lies between them\n"
+        "help: make both accesses atomic, or order them with `__syncwarp()` or `__syncthreads()`\n"
+        "error missing-barrier x1: atomic (1) and read (2) of global `data` are not ordered\n"
+        "line 7: 4-byte atomic by thread 0 of block 0 in launch 0\n"
+        "line 13: 4-byte read by thread 32 of block 0 in launch 0\n"
+        "allocated in cudaMalloc\n"
+        "note: no barrier lies between them\n"
+        "help: if (2) should come after (1), call `__syncthreads()` between them; if any order will do, make both accesses atomic\n");
+}
+
+/* The flag is read on line 12, and shared memory on line 15. */
+static void test_the_global_flag_is_named(struct test *t)
+{
+    struct stage stage;
+    stage_open(&stage, t, 4);
+    stage_launch(
+        &stage, NULL,
+        AS(0, "st.global.u32 [%data], 1; membar.gl; st.volatile.u32 [%flag], 1;") AS(
+            1,
+            UNTIL(
+                1,
+                "ld.volatile.u32 %f, [%flag]") "ld.volatile.shared.u32 %a, [s]; ld.global.u32 %v, [%data];"),
+        2, 1);
+    check_findings(
+        &stage,
+        "error missing-fence x1: write (1) and read (2) of global `data` are not ordered\n"
+        "line 7: 4-byte write by thread 0 of block 0 in launch 0\n"
+        "line 16: 4-byte read by thread 0 of block 1 in launch 0\n"
+        "allocated in cudaMalloc\n"
+        "note: (1) was released, but no fence lies between the read at PTX line 12 and (2)\n"
+        "help: call `__threadfence()` after reading the flag or taking the lock, or read it with acquire order\n");
+}
+
 static void test_same_value(struct test *t)
 {
     struct stage stage;
@@ -115,5 +162,6 @@ static void test_fill_in_another_stream(struct test *t)
         "help: record an event after the first and call `cudaStreamWaitEvent` before the second, or use one stream\n");
 }
 
-TEST_MAIN(TEST_CASE(test_missing_barrier), TEST_CASE(test_narrow_fence), TEST_CASE(test_same_value),
-          TEST_CASE(test_early_free), TEST_CASE(test_fill_in_another_stream))
+TEST_MAIN(TEST_CASE(test_missing_barrier), TEST_CASE(test_narrow_fence),
+          TEST_CASE(test_plain_access_beside_an_atomic), TEST_CASE(test_the_global_flag_is_named),
+          TEST_CASE(test_same_value), TEST_CASE(test_early_free), TEST_CASE(test_fill_in_another_stream))
