@@ -35,6 +35,7 @@ struct ws_context {
     /* Each group belongs to the file that it names. */
     struct ws_map symbols;                     /* modules.c: by host address */
     WS_VEC(struct ws_handle_record *) handles; /* streams.c */
+    uint64_t streams_created;
     pthread_key_t thread_stream_key;
     bool has_thread_stream_key;
     WS_VEC(struct ws_pending_free) pending_frees; /* allocations.c */

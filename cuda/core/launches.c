@@ -102,6 +102,21 @@ uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_kernel *k
     return ws_blocks_per_sm(gpu, &needs, threads, dynamic_shared_bytes);
 }
 
+/* A search, so that it always agrees with the occupancy. */
+uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_kernel *kernel, uint32_t threads,
+                                uint32_t blocks)
+{
+    uint32_t enough = 0, too_much = kernel->dynamic_shared_limit + 1;
+    while (too_much - enough > 1) {
+        uint32_t middle = (enough + too_much) / 2;
+        if (ws_kernel_occupancy(gpu, kernel, threads, middle) >= blocks)
+            enough = middle;
+        else
+            too_much = middle;
+    }
+    return enough;
+}
+
 enum cuda_error ws_set_dynamic_shared_limit(struct ws_call *call, struct ws_kernel *kernel, int bytes)
 {
     uint32_t most = call->context->gpu->shared_per_block_opt_in, fixed = kernel->needs.static_shared_bytes;

@@ -22,6 +22,10 @@ const struct ptx_variable *ws_kernel_parameter(const struct ws_kernel *kernel, s
 uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_kernel *kernel, uint32_t threads,
                              size_t dynamic_shared_bytes);
 
+/* The most dynamic shared memory with which an SM still holds that many blocks. */
+uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_kernel *kernel, uint32_t threads,
+                                uint32_t blocks);
+
 enum cuda_error ws_set_dynamic_shared_limit(struct ws_call *call, struct ws_kernel *kernel, int bytes);
 
 #endif

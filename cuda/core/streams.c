@@ -6,6 +6,8 @@
 /* Handles look like aligned pointers, since some programs pack bits into them. */
 enum { FIRST_HANDLE = 0x10000, HANDLE_STEP = 16 };
 
+enum { LEGACY_STREAM_ID = 1 };
+
 enum handle_kind { STREAM, EVENT };
 static const char *const kind_names[] = {"stream", "event"};
 
@@ -83,15 +85,21 @@ void ws_destroy_all_handles(struct ws_call *call)
     }
 }
 
+static struct ws_stream_state new_stream(struct ws_context *context, unsigned flags, int priority)
+{
+    return (struct ws_stream_state){
+        .queue = ws_stream_create(context->device, !(flags & WS_STREAM_NON_BLOCKING)),
+        .id = LEGACY_STREAM_ID + ++context->streams_created,
+        .flags = flags,
+        .priority = WS_MAX(WS_GREATEST_PRIORITY, WS_MIN(priority, WS_LEAST_PRIORITY)),
+    };
+}
+
 enum cuda_error ws_create_stream(struct ws_call *call, ws_handle *stream, unsigned flags, int priority)
 {
     WS_TRY(ws_check_flags(call, flags, WS_STREAM_NON_BLOCKING));
     WS_TRY(ws_require(call, stream, "the result"));
-    struct ws_stream_state state = {
-        .queue = ws_stream_create(call->context->device, !(flags & WS_STREAM_NON_BLOCKING)),
-        .flags = flags,
-        .priority = WS_MAX(WS_GREATEST_PRIORITY, WS_MIN(priority, WS_LEAST_PRIORITY)),
-    };
+    struct ws_stream_state state = new_stream(call->context, flags, priority);
     return create_handle(call, stream, (struct ws_handle_record){.kind = STREAM, .stream = state});
 }
 
@@ -100,32 +108,38 @@ enum cuda_error ws_destroy_stream(struct ws_call *call, ws_handle stream)
     return destroy_handle(call, stream, STREAM);
 }
 
-static void destroy_thread_stream(void *queue)
+static void destroy_thread_stream(void *argument)
 {
+    struct ws_stream_state *state = argument;
     pthread_mutex_lock(&ws_context()->lock);
-    ws_stream_destroy(queue);
+    ws_stream_destroy(state->queue);
     pthread_mutex_unlock(&ws_context()->lock);
+    free(state);
 }
 
-static struct ws_stream *thread_stream(struct ws_context *context)
+static struct ws_stream_state thread_stream(struct ws_context *context)
 {
     if (!context->has_thread_stream_key)
         context->has_thread_stream_key =
             pthread_key_create(&context->thread_stream_key, destroy_thread_stream) == 0;
     if (!context->has_thread_stream_key)
         ws_out_of_memory();
-    struct ws_stream *queue = pthread_getspecific(context->thread_stream_key);
-    if (!queue)
-        pthread_setspecific(context->thread_stream_key, queue = ws_stream_create(context->device, true));
-    return queue;
+    struct ws_stream_state *state = pthread_getspecific(context->thread_stream_key);
+    if (!state) {
+        state = WS_NEW(struct ws_stream_state);
+        *state = new_stream(context, 0, WS_LEAST_PRIORITY);
+        pthread_setspecific(context->thread_stream_key, state);
+    }
+    return *state;
 }
 
 enum cuda_error ws_find_stream(struct ws_call *call, ws_handle stream, struct ws_stream_state *state)
 {
     if (stream == WS_STREAM_PER_THREAD || (stream == WS_STREAM_DEFAULT && call->per_thread_stream)) {
-        *state = (struct ws_stream_state){.queue = thread_stream(call->context)};
+        *state = thread_stream(call->context);
     } else if (stream == WS_STREAM_LEGACY || stream == WS_STREAM_DEFAULT) {
-        *state = (struct ws_stream_state){.queue = ws_legacy_stream(call->context->device)};
+        *state = (struct ws_stream_state){.queue = ws_legacy_stream(call->context->device),
+                                          .id = LEGACY_STREAM_ID};
     } else {
         struct ws_handle_record *record;
         WS_TRY(find_handle(call, stream, STREAM, &record));

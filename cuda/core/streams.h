@@ -14,6 +14,7 @@ enum { WS_LEAST_PRIORITY = 0, WS_GREATEST_PRIORITY = -5 };
 
 struct ws_stream_state {
     struct ws_stream *queue;
+    uint64_t id; /* Never reused. */
     unsigned flags;
     int priority; /* Kept to answer with: it promises no order. */
 };

@@ -61,6 +61,13 @@ enum cuda_error ws_cudaSetDevice(struct ws_call *call, int device)
     return ws_check_device_number(call, device);
 }
 
+enum cuda_error ws_cudaInitDevice(struct ws_call *call, int device, unsigned device_flags, unsigned flags)
+{
+    WS_TRY(ws_check_device_number(call, device));
+    WS_TRY(ws_check_flags(call, flags, CUDA_InitDeviceFlagsAreValid));
+    return flags ? ws_cudaSetDeviceFlags(call, device_flags) : cudaSuccess;
+}
+
 enum cuda_error ws_cudaChooseDevice(struct ws_call *call, int *device, const void *wishes)
 {
     WS_TRY(ws_require(call, wishes, "the properties"));
@@ -113,6 +120,18 @@ enum cuda_error ws_cudaGetDeviceProperties_v2(struct ws_call *call,
     };
     snprintf(answer.name, sizeof answer.name, "%s", gpu->product_name);
     WS_ANSWER(call, properties, answer);
+    return cudaSuccess;
+}
+
+/* The reference makes `size` the most that may be returned, so a short buffer gets the start of the text. */
+enum cuda_error ws_cudaDeviceGetPCIBusId(struct ws_call *call, char *text, int size, int device)
+{
+    const struct ws_gpu *gpu = call->context->gpu;
+    WS_TRY(ws_check_device_number(call, device));
+    WS_TRY(ws_require(call, text, "the result"));
+    WS_TRY(ws_check_range(call, "the length", size, 1, INT32_MAX));
+    snprintf(text, size, "%04X:%02X:%02X.0", (unsigned)VALUE(PciDomainId), (unsigned)VALUE(PciBusId),
+             (unsigned)VALUE(PciDeviceId));
     return cudaSuccess;
 }
 

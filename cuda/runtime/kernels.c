@@ -112,6 +112,13 @@ enum cuda_error ws_cudaFuncSetCacheConfig(struct ws_call *call, const void *shad
     return ws_check_range(call, "the preference", preference, 0, CUDA_FuncCachePreferEqual);
 }
 
+enum cuda_error ws_cudaFuncSetSharedMemConfig(struct ws_call *call, const void *shadow, int bank_size)
+{
+    struct ws_kernel *kernel;
+    WS_TRY(ws_find_kernel(call, shadow, &kernel));
+    return ws_cudaDeviceSetSharedMemConfig(call, bank_size);
+}
+
 enum cuda_error ws_cudaFuncGetName(struct ws_call *call, const char **name, const void *shadow)
 {
     struct ws_kernel *kernel;
@@ -150,4 +157,17 @@ enum cuda_error ws_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(struct
 {
     WS_TRY(ws_check_flags(call, flags, CUDA_OccupancyDisableCachingOverride));
     return ws_cudaOccupancyMaxActiveBlocksPerMultiprocessor(call, blocks, shadow, threads, shared_bytes);
+}
+
+enum cuda_error ws_cudaOccupancyAvailableDynamicSMemPerBlock(struct ws_call *call, size_t *bytes,
+                                                             const void *shadow, int blocks, int threads)
+{
+    const struct ws_gpu *gpu = call->context->gpu;
+    struct ws_kernel *kernel;
+    WS_TRY(ws_find_kernel(call, shadow, &kernel));
+    WS_TRY(ws_check_range(call, "the block size", threads, 1, gpu->threads_per_block));
+    WS_TRY(ws_check_range(call, "the number of blocks", blocks, 1,
+                          ws_kernel_occupancy(gpu, kernel, threads, 0)));
+    WS_ANSWER(call, bytes, ws_kernel_spare_shared(gpu, kernel, threads, blocks));
+    return cudaSuccess;
 }

@@ -74,6 +74,18 @@ enum cuda_error ws_cudaDeviceSetCacheConfig(struct ws_call *call, int preference
     return cudaSuccess;
 }
 
+/* Every GPU since Maxwell has banks of four bytes, whatever the program asks for. */
+enum cuda_error ws_cudaDeviceGetSharedMemConfig(struct ws_call *call, int *bank_size)
+{
+    WS_ANSWER(call, bank_size, CUDA_SharedMemBankSizeFourByte);
+    return cudaSuccess;
+}
+
+enum cuda_error ws_cudaDeviceSetSharedMemConfig(struct ws_call *call, int bank_size)
+{
+    return ws_check_range(call, "the configuration", bank_size, 0, CUDA_SharedMemBankSizeEightByte);
+}
+
 /* With no profiler attached, these do nothing on a GPU either. */
 enum cuda_error ws_cudaProfilerStart(struct ws_call *call)
 {

@@ -39,6 +39,14 @@ enum cuda_error ws_cudaStreamGetPriority(struct ws_call *call, ws_handle stream,
     return cudaSuccess;
 }
 
+enum cuda_error ws_cudaStreamGetId(struct ws_call *call, ws_handle stream, unsigned long long *id)
+{
+    struct ws_stream_state state;
+    WS_TRY(ws_find_stream(call, stream, &state));
+    WS_ANSWER(call, id, state.id);
+    return cudaSuccess;
+}
+
 enum cuda_error ws_cudaStreamGetDevice(struct ws_call *call, ws_handle stream, int *device)
 {
     WS_TRY(ws_find_stream(call, stream, &(struct ws_stream_state){0}));

@@ -74,6 +74,25 @@ static void test_queries(struct test *t)
                   WORDS("error_texts", "attributes", "properties", "settings", "kernels", "pointers"));
 }
 
+static void test_documented_calls(struct test *t)
+{
+    static const struct {
+        const char *scenario;
+        int errors;
+    } cases[] = {
+        {"bank_sizes", 0},   {"spare_shared", 0}, {"bus_id", 0},
+        {"initialising", 0}, {"stream_ids", 0},   {"mistakes", 5},
+    };
+    const char *program = build(t, "documented", "-Wno-deprecated-declarations");
+    for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
+        const char *label = cases[i].scenario;
+        struct outcome outcome = play(t, program, label);
+        CHECK_STATUS(t, label, &outcome, cases[i].errors ? WS_EXIT_FINDINGS : 0);
+        CHECK_EQ_TEXT(t, label, outcome.out, "");
+        CHECK_EQ(t, label, report_count(&outcome, "findings"), cases[i].errors);
+    }
+}
+
 static void test_correct_programs(struct test *t)
 {
     const char *const *scenarios = WORDS("symbols", "memory_kinds", "pitched", "launches", "streams",
@@ -221,7 +240,8 @@ static void test_unbuilt_call_fails_by_name(struct test *t)
     CHECK_EQ_TEXT(t, "output so far", outcome.out, "before\n");
 }
 
-TEST_MAIN(TEST_CASE(test_abi), TEST_CASE(test_queries), TEST_CASE(test_correct_programs),
-          TEST_CASE(test_failed_calls), TEST_CASE(test_faults_are_reported_once), TEST_CASE(test_hazards),
+TEST_MAIN(TEST_CASE(test_abi), TEST_CASE(test_queries), TEST_CASE(test_documented_calls),
+          TEST_CASE(test_correct_programs), TEST_CASE(test_failed_calls),
+          TEST_CASE(test_faults_are_reported_once), TEST_CASE(test_hazards),
           TEST_CASE(test_one_finding_per_site), TEST_CASE(test_double_free_tells_its_history),
           TEST_CASE(test_lost_output_is_explained), TEST_CASE(test_unbuilt_call_fails_by_name))
