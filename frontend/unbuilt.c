@@ -58,6 +58,12 @@ bool ptx_is_unbuilt_operand_count(struct ptx_span spelling, uint32_t count)
     return count == 4 && matches_any(spelling, with_three_sources, ARRAY_LEN(with_three_sources));
 }
 
+bool ptx_is_video_selector(struct ptx_span suffix)
+{
+    static const char *const selectors[] = {"b[0-7]?([0-7])?([0-7])?([0-7]).", "h[0-3]?([0-3])."};
+    return matches_any(suffix, selectors, ARRAY_LEN(selectors));
+}
+
 bool ptx_is_unbuilt_special(struct ptx_span name)
 {
     return matches_any(name, specials, ARRAY_LEN(specials));

@@ -214,6 +214,19 @@ static struct ws_undefined by_halves(const struct ws_computation *c)
     return computed(c, type == PTX_PRED ? halves >> c->result & 1 : bits_of(type, halves));
 }
 
+/* Without `.add`, each element of the result comes from its own two, and the third source is not used. */
+static struct ws_undefined packed_distance(const struct ws_computation *c)
+{
+    if (ptx_has(c->insn, PTX_MOD_ADD))
+        return spoil(c);
+    unsigned bits = c->insn->opcode == PTX_OP_VABSDIFF2 ? 16 : 8;
+    struct ws_undefined from = ws_undefined_union(c->in[0].undefined, c->in[1].undefined);
+    uint64_t spoiled = 0;
+    for (uint64_t element = ws_bit_mask(bits); element <= UINT32_MAX; element <<= bits)
+        spoiled |= from.bits & element ? element : 0;
+    return ws_undefined_bits(spoiled, from.tag | WS_TAG_COMPUTED);
+}
+
 struct ws_undefined ws_apply_rule(const struct ws_computation *c)
 {
     static struct ws_undefined (*const rules[PTX_OPCODE_COUNT])(const struct ws_computation *) = {
@@ -234,6 +247,8 @@ struct ws_undefined ws_apply_rule(const struct ws_computation *c)
         [PTX_OP_MAD] = multiply,
         [PTX_OP_MAD_WIDE] = multiply,
         [PTX_OP_DP4A] = dot_product,
+        [PTX_OP_VABSDIFF2] = packed_distance,
+        [PTX_OP_VABSDIFF4] = packed_distance,
         [PTX_OP_SETP_BITS] = compare,
         [PTX_OP_SETP_SIGNED] = compare,
         [PTX_OP_SETP_UNSIGNED] = compare,

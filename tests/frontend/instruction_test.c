@@ -224,6 +224,8 @@ static void test_unbuilt_instructions(struct test *t)
         "fence.proxy.async",
         "add.rn.f32x2 d0, d0, d1",
         "cvt.rn.f16x2.e2m3x2 r0, h0",
+        "vabsdiff4.s32.s32.s32 r0, r1, r1, r0",
+        "vabsdiff2.u32.u32.u32.sat r0, r1, r1, r0",
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         check_problem(t, ws_arena_printf(&t->arena, "^%s", cases[i]), WS_UNSUPPORTED,
@@ -238,6 +240,7 @@ static void test_unbuilt_operands(struct test *t)
     } cases[] = {
         {"mov.u32 r0, ^%pm3", "the special register `%pm3` is not supported yet"},
         {"^max.f32 f, f, f, f", "the instruction `max.f32` is not supported yet with 4 operands"},
+        {"vabsdiff4.u32.u32.u32 r0, r1.^b0123, r1, r0", "the selector `.b0123` is not supported yet"},
         {"add.u32 r0, ^r1+1, 1", "arithmetic on a register operand is not supported"},
         {"ld.global.u32 r0, ^g[r1]", "an array index that is not constant is not supported"},
     };
