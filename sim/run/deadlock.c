@@ -156,6 +156,13 @@ static void note_barrier(struct ws_report *report, const struct group *group, si
             barrier->arrivals, wanted / WS_WARP_SIZE);
 }
 
+/* Whether a block that has exited could have written what the warp polls. */
+static bool misses_exited_blocks(const struct ws_warp *warp)
+{
+    const struct ws_grid *grid = warp->block->grid;
+    return grid->blocks_done && ws_memory_find(grid->device->memory, warp->polled_address);
+}
+
 static const char *find_cause(struct ws_report *report, const group_list *groups)
 {
     const struct ws_grid *grid = groups->items[0].warp->block->grid;
@@ -171,6 +178,11 @@ static const char *find_cause(struct ws_report *report, const group_list *groups
         WS_NOTE(report,
                 "under `--reconvergence stack`, lanes that leave a loop wait for those that stay in it");
         return "release a lock inside the loop that takes it, or let one lane of the warp take it at a time";
+    }
+    if (groups->items[0].activity == POLLS && misses_exited_blocks(groups->items[0].warp)) {
+        WS_NOTE(report, "%" PRIu64 " of the grid's %" PRIu64 " blocks %s already exited", grid->blocks_done,
+                grid->block_count, grid->blocks_done == 1 ? "has" : "have");
+        return "if this is `grid.sync()` or another wait for all blocks, no block may return before it";
     }
     return spins ? NULL : "every barrier and mask must be reached by all the threads that it counts";
 }

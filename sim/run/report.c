@@ -173,10 +173,33 @@ const struct ws_op *ws_run_unusable(struct ws_exec *exec, const struct ws_op *op
                               (int)insn->length, text);
 }
 
+/* Cooperative groups trap if %envreg1 and %envreg2 do not lead to the grid's barrier. */
+static bool lacks_workspace(const struct ws_grid *grid)
+{
+    for (unsigned bank = 0; bank < WS_BANK_COUNT && !grid->task->launch.cooperative; bank++) {
+        WS_VEC_EACH (input, &grid->kernel->inputs.banks[bank]) {
+            if (input->kind == WS_INPUT_SPECIAL &&
+                (input->value == PTX_SR_ENVREG1 || input->value == PTX_SR_ENVREG2))
+                return true;
+        }
+    }
+    return false;
+}
+
 const struct ws_op *ws_run_trap(struct ws_exec *exec, const struct ws_op *op)
 {
     struct ws_warp *warp = ws_warp_of(exec);
-    bool is_trap = ws_insn_at(ws_place_of(warp, op))->opcode == PTX_OP_TRAP;
-    return ws_fault_at(warp, op, ws_first_lane(exec->lanes), WS_FAULT_TRAP, WS_KIND_ASSERTION,
-                       "a thread reached `%s`", is_trap ? "trap" : "brkpt");
+    struct ws_place place = ws_place_of(warp, op);
+    bool is_trap = ws_insn_at(place)->opcode == PTX_OP_TRAP;
+    struct ws_report report;
+    if (ws_report_pair(&report, warp, WS_KIND_ASSERTION, place, place)) {
+        ws_report_lane(&report, warp, ws_first_lane(exec->lanes), place, "reached");
+        if (is_trap && lacks_workspace(warp->block->grid)) {
+            WS_NOTE(&report, "the kernel looks for the grid's barrier, which only a cooperative launch has");
+            report.finding.help = "if it calls `grid.sync()`, launch it with `cudaLaunchCooperativeKernel`";
+        }
+        ws_report_end(&report, "a thread reached `%s`", is_trap ? "trap" : "brkpt");
+    }
+    ws_raise_fault(warp->block->grid, WS_FAULT_TRAP);
+    return ws_stop_before(warp, op->pc);
 }

@@ -49,6 +49,23 @@ static struct ws_origin *visit_origin(struct ws_warp *warp, struct ws_place plac
     return origin;
 }
 
+/* That of `lane` in the latest warp, or of another lane if it had none. */
+static struct ws_sighting latest_sighting(const struct ws_origin *origin, unsigned lane)
+{
+    lane = origin->lanes & ws_lane_bit(lane) ? lane : ws_first_lane(origin->lanes);
+    struct ws_actor actor = {origin->place, origin->launch, ws_dim3_at(origin->grid_size, origin->block),
+                             ws_dim3_at(origin->block_size, origin->warp * WS_WARP_SIZE + lane)};
+    return (struct ws_sighting){actor, lane, origin->details[lane]};
+}
+
+static void add_sightings(struct ws_origin *origin, ws_lanes lanes, uint64_t detail)
+{
+    origin->lanes |= lanes;
+    origin->details[ws_first_lane(lanes)] = detail;
+    if (!origin->first.actor.place.context || origin->first.actor.launch != origin->launch)
+        origin->first = latest_sighting(origin, ws_first_lane(lanes));
+}
+
 void ws_track_unwritten_registers(struct ws_warp *warp, struct ws_frame *frame)
 {
     const struct ws_code *code = frame->code;
@@ -58,7 +75,7 @@ void ws_track_unwritten_registers(struct ws_warp *warp, struct ws_frame *frame)
         struct ws_origin *origin =
             visit_origin(warp, (struct ws_place){frame->context, 0}, WS_FROM_REGISTER, reg);
         origin->name = declared->name;
-        origin->lanes |= frame->lanes;
+        add_sightings(origin, frame->lanes, 0);
         uint32_t tag = tag_of(&warp->block->grid->device->origins, origin);
         ws_taints_set(&frame->taints, reg, frame->lanes,
                       ws_undefined_bits(ws_bit_mask(ptx_type_bits(declared->type)), tag));
@@ -71,8 +88,7 @@ struct ws_undefined ws_absent_lane_value(struct ws_warp *warp, struct ws_place p
     if (!ws_checks(warp->block->grid, WS_KIND_WARP_MASK))
         return (struct ws_undefined){0};
     struct ws_origin *origin = visit_origin(warp, place, WS_FROM_ABSENT_LANE, 0);
-    origin->lanes |= ws_lane_bit(lane);
-    origin->details[lane] = absent;
+    add_sightings(origin, ws_lane_bit(lane), absent);
     return ws_undefined_bits(UINT32_MAX, tag_of(&warp->block->grid->device->origins, origin));
 }
 
@@ -90,8 +106,7 @@ uint32_t ws_unwritten_memory_tag(struct ws_warp *warp, struct ws_place place, co
     origin->space = region->space;
     origin->name = name;
     origin->allocated_by = call;
-    origin->lanes |= ws_lane_bit(lane);
-    origin->details[lane] = region->space == PTX_LOCAL ? UINT64_MAX : offset;
+    add_sightings(origin, ws_lane_bit(lane), region->space == PTX_LOCAL ? UINT64_MAX : offset);
     return tag_of(&grid->device->origins, origin);
 }
 
@@ -100,19 +115,16 @@ static enum ws_kind kind_of(const struct ws_origin *origin)
     return origin->kind == WS_FROM_ABSENT_LANE ? WS_KIND_WARP_MASK : WS_KIND_UNINITIALIZED_READ;
 }
 
-/* Adds the origin as the first site, as `lane` saw it if it did. Returns the headline's subject. */
-static const char *describe(struct ws_report *report, const struct ws_origin *origin, unsigned lane)
+/* Adds the origin as the first site. Returns the headline's subject. */
+static const char *describe(struct ws_report *report, const struct ws_origin *origin, struct ws_sighting seen)
 {
     static const char *const actions[] = {
         [WS_FROM_MEMORY] = "read", [WS_FROM_REGISTER] = "entered", [WS_FROM_ABSENT_LANE] = "shuffle"};
-    lane = origin->lanes & ws_lane_bit(lane) ? lane : ws_first_lane(origin->lanes);
-    struct ws_actor actor = {origin->place, origin->launch, ws_dim3_at(origin->grid_size, origin->block),
-                             ws_dim3_at(origin->block_size, origin->warp * WS_WARP_SIZE + lane)};
-    ws_report_site(report, ws_actor_site(&actor, actions[origin->kind], report->arena));
+    ws_report_site(report, ws_actor_site(&seen.actor, actions[origin->kind], report->arena));
     if (origin->kind == WS_FROM_ABSENT_LANE) {
         WS_NOTE(report,
                 "lane %u reads lane %" PRIu64 ", which is not in the mask, has exited or does not exist",
-                lane, origin->details[lane]);
+                seen.lane, seen.detail);
         report->finding.help =
             "keep the idle lanes in the shuffle with a neutral value, or ignore what comes from them";
         return "a value that (1) takes from an absent lane";
@@ -122,8 +134,8 @@ static const char *describe(struct ws_report *report, const struct ws_origin *or
         report->finding.help = "give the variable a value on every path";
         return "a variable of the function at (1) that was never set";
     }
-    if (origin->details[lane] != UINT64_MAX)
-        WS_NOTE(report, "nothing had written byte %" PRIu64 " when (1) read it", origin->details[lane]);
+    if (seen.detail != UINT64_MAX)
+        WS_NOTE(report, "nothing had written byte %" PRIu64 " when (1) read it", seen.detail);
     report->finding.help =
         "write the memory before it is read: neither `cudaMalloc` nor a declaration clears it";
     const char *space = origin->space == PTX_SHARED  ? "shared"
@@ -190,7 +202,7 @@ void ws_report_use(struct ws_warp *warp, const struct ws_op *op, unsigned lane, 
         (use == WS_USE_BRANCH && ws_is_library_scratch(warp, place, undefined.tag)) ||
         !ws_report_pair(&report, warp, kind_of(origin), origin->place, place))
         return;
-    const char *subject = describe(&report, origin, lane);
+    const char *subject = describe(&report, origin, latest_sighting(origin, lane));
     ws_report_lane(&report, warp, lane, place, "%s", uses[use].action);
     ws_report_call(&report, origin->allocated_by, "allocated");
     ws_report_end(&report, "%s %s at (2)", subject, uses[use].outcome);
@@ -204,7 +216,7 @@ void ws_report_copy_out(struct ws_device *device, const struct ws_task *copy, ui
     if (!(device->options.checks & WS_KIND_BIT(kind_of(origin))) ||
         !ws_report_begin(&report, device, &launch, kind_of(origin), ws_place_key(origin->place)))
         return;
-    const char *subject = describe(&report, origin, 0);
+    const char *subject = describe(&report, origin, origin->first);
     ws_report_call(&report, copy->call, "copied");
     ws_report_call(&report, origin->allocated_by, "allocated");
     WS_NOTE(&report, "the first such result is at byte %" PRIu64 " of %s", offset,

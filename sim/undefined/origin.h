@@ -1,11 +1,18 @@
 /* Where undefined values come from. There is one origin for each place and variable, and it describes the
- * latest warp that met an undefined value there. */
+ * latest warp that met an undefined value there, and the first thread of that launch to do so. */
 #ifndef WS_SIM_UNDEFINED_ORIGIN_H
 #define WS_SIM_UNDEFINED_ORIGIN_H
 
 #include "sim/place.h"
 
 enum ws_origin_kind { WS_FROM_MEMORY, WS_FROM_REGISTER, WS_FROM_ABSENT_LANE };
+
+/* A thread meets an undefined value. */
+struct ws_sighting {
+    struct ws_actor actor;
+    unsigned lane;
+    uint64_t detail; /* The offset of the byte that it read, or the lane that was absent. */
+};
 
 struct ws_origin {
     enum ws_origin_kind kind;
@@ -20,8 +27,8 @@ struct ws_origin {
     struct ws_host_call allocated_by;
 
     ws_lanes lanes;
-    /* The offset of the byte that a lane read, or the lane that was absent. */
-    uint64_t details[WS_WARP_SIZE];
+    uint64_t details[WS_WARP_SIZE]; /* Of each lane's sighting. */
+    struct ws_sighting first;
 };
 
 struct ws_origins {

@@ -52,6 +52,13 @@ static const struct scene waits[] = {
      "mov.u32 a, %envreg1; mov.u32 b, %envreg2; mov.b64 x, {b, a}; "
      "red.global.add.u32 [x+4], 1; " AWAIT("x+4", 320) "mov.u32 r, a;",
      "320", .blocks = 10, .cooperative = true},
+    {"a grid with no workspace", "mov.u32 a, %envreg2; setp.eq.u32 p, a, 0; @p trap;",
+     .findings = "assertion 1", .fault = WS_FAULT_TRAP,
+     .says = "help: if it calls `grid.sync()`, launch it with `cudaLaunchCooperativeKernel`"},
+    {"a block leaves before the grid meets",
+     "setp.ge.u32 p, t, 32; @p exit; red.global.add.u32 [zeros], 1; " AWAIT("zeros", 64),
+     .findings = "deadlock 1", .fault = WS_FAULT_DEADLOCK,
+     .says = "note: 1 of the grid's 2 blocks has already exited", .blocks = 2},
 };
 
 static const struct scene long_loops[] = {

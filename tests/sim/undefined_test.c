@@ -137,6 +137,12 @@ static const struct scene uses[] = {
          "note: nothing had written byte 0 when (1) read it\n"
          "note: the first such result is at byte 0 of a global allocation\n"
          "help: write the memory before it is read: neither `cudaMalloc` nor a declaration clears it\n"},
+    {"the first of several warps is shown",
+     AT("fresh") "setp.lt.u32 p, t, 16; @p st.global.u32 [x], 0; ld.global.u32 a, [x]; add.f32 r, a, a;", "0",
+     LEAVES, .threads = 64,
+     .says = "line 1: read by thread 16 of block 0\n"
+             "host: copied\n"
+             "note: nothing had written byte 64 when (1) read it\n"},
     {"added to zero", READ "add.u32 r, r, a;", "0", LEAVES},
     {"doubled by a shift", READ "shl.b32 r, a, 1;", "0", LEAVES},
     {"stored in managed memory", READ "add.f32 a, a, a; st.global.u32 [m], a;", "0", FOUND,
