@@ -7,15 +7,15 @@
 
 /* A function with the chain of calls that led to it. It lives as long as the device. A recursive call
  * reuses the context of the outer call, so there are few. */
-struct ws_context {
+struct ws_call_chain {
     const struct ptx_module *module;
     const struct ptx_function *function;
-    const struct ws_context *caller; /* NULL for the kernel. */
-    uint32_t call_pc;                /* In the caller. */
+    const struct ws_call_chain *caller; /* NULL for the kernel. */
+    uint32_t call_pc;                   /* In the caller. */
 };
 
 struct ws_place {
-    const struct ws_context *context;
+    const struct ws_call_chain *context;
     uint32_t pc; /* Index of an instruction of the context's function. */
 };
 

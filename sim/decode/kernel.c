@@ -174,7 +174,7 @@ struct ws_kernel *ws_kernel_of(struct ws_program *program, const struct ptx_func
     kernel->program = program;
     kernel->function = function;
     kernel->name = ws_demangle(&kernel->arena, function->name);
-    kernel->root_context = (struct ws_context){.module = program->module, .function = function};
+    kernel->root_context = (struct ws_call_chain){.module = program->module, .function = function};
     survey_kernel(kernel);
     return kernel;
 }
@@ -189,21 +189,21 @@ void ws_kernel_decode(struct ws_kernel *kernel)
         kernel->codes[*index] = ws_decode_function(kernel, &module->functions[*index]);
 }
 
-const struct ws_context *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
-                                           const struct ptx_function *callee)
+const struct ws_call_chain *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
+                                              const struct ptx_function *callee)
 {
     uint64_t key =
         ws_hash_mix(ws_hash_mix(ws_hash_mix(0, (uintptr_t)call.context), call.pc), (uintptr_t)callee);
     uint64_t *known = ws_map_at(&kernel->contexts, key);
-    for (const struct ws_context *outer = call.context; outer && !*known; outer = outer->caller) {
+    for (const struct ws_call_chain *outer = call.context; outer && !*known; outer = outer->caller) {
         if (outer->function == callee)
             *known = (uintptr_t)outer;
     }
     if (!*known) {
-        struct ws_context context = {kernel->program->module, callee, call.context, call.pc};
+        struct ws_call_chain context = {kernel->program->module, callee, call.context, call.pc};
         *known = (uintptr_t)ws_arena_copy(&kernel->arena, &context, sizeof context);
     }
-    return (const struct ws_context *)(uintptr_t)*known;
+    return (const struct ws_call_chain *)(uintptr_t)*known;
 }
 
 void ws_kernel_destroy(struct ws_kernel *kernel)

@@ -115,7 +115,7 @@ struct ws_kernel {
     struct ws_map shared_addresses;           /* By variable index. */
 
     WS_VEC(size_t) converged_lines; /* The indices of the options' lines at which it has code. */
-    struct ws_context root_context;
+    struct ws_call_chain root_context;
     struct ws_map contexts;
     struct ws_arena arena;
 };
@@ -125,8 +125,8 @@ void ws_kernel_decode(struct ws_kernel *kernel);
 void ws_kernel_destroy(struct ws_kernel *kernel);
 
 /* The context for a call made at `call`. */
-const struct ws_context *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
-                                           const struct ptx_function *callee);
+const struct ws_call_chain *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
+                                              const struct ptx_function *callee);
 
 struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_function *function);
 

@@ -28,7 +28,7 @@ static inline uint32_t ws_local_index(uint32_t offset, unsigned lane)
 
 struct ws_frame {
     const struct ws_code *code;
-    const struct ws_context *context;
+    const struct ws_call_chain *context;
     struct ws_frame *caller;  /* Of a spare frame: the next spare. */
     const struct ws_op *call; /* In the caller. */
     uint32_t depth;

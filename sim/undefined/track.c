@@ -120,7 +120,7 @@ static void track_computation(struct ws_warp *warp, struct ws_place place, ws_la
 enum { FARTHEST_TABLE_ADDRESS = 48 }; /* In instructions before the load. */
 
 /* Whether the operand is computed, shortly before `pc`, from the address of a table of the math library. */
-static bool points_to_math_table(const struct ws_context *context, const struct ptx_operand *operand,
+static bool points_to_math_table(const struct ws_call_chain *context, const struct ptx_operand *operand,
                                  uint32_t pc, uint32_t earliest)
 {
     if (operand->kind == PTX_OPERAND_VARIABLE)
