@@ -1,7 +1,5 @@
 #include "base/gpu.h"
 
-#include <string.h>
-
 const struct ws_gpu ws_gpus[] = {
     {
         .name = "h100",
@@ -25,12 +23,3 @@ const struct ws_gpu ws_gpus[] = {
 };
 
 const size_t ws_gpu_count = ARRAY_LEN(ws_gpus);
-
-const struct ws_gpu *ws_gpu_find(const char *name)
-{
-    for (size_t i = 0; i < ws_gpu_count; i++) {
-        if (strcmp(ws_gpus[i].name, name) == 0)
-            return &ws_gpus[i];
-    }
-    return NULL;
-}

@@ -26,7 +26,4 @@ struct ws_gpu {
 extern const struct ws_gpu ws_gpus[];
 extern const size_t ws_gpu_count;
 
-/* NULL if there is none of that name. */
-const struct ws_gpu *ws_gpu_find(const char *name);
-
 #endif

@@ -326,3 +326,13 @@ void ws_memory_destroy(struct ws_memory *memory)
     ws_arena_free(&memory->arena);
     free(memory);
 }
+
+const char *ws_memory_kind_name(enum ws_memory_kind kind)
+{
+    static const char *const names[] = {
+        [WS_MEMORY_DEVICE] = "global", [WS_MEMORY_CONSTANT] = "constant",
+        [WS_MEMORY_HEAP] = "heap",     [WS_MEMORY_MANAGED] = "managed",
+        [WS_MEMORY_PINNED] = "pinned", [WS_MEMORY_REGISTERED] = "registered",
+    };
+    return names[kind];
+}

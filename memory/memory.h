@@ -30,6 +30,9 @@ enum ws_memory_kind {
     WS_MEMORY_REGISTERED, /* cudaHostRegister: the host's own memory. */
 };
 
+/* As reports name it: "global", "heap". */
+const char *ws_memory_kind_name(enum ws_memory_kind kind);
+
 struct ws_allocation {
     uint64_t address, size;
     uint8_t *bytes;           /* Where warpsim keeps the content; NULL once freed. */

@@ -101,12 +101,7 @@ static struct ws_site party_site(const struct ws_roster *roster, const struct ws
 
 static const char *space_name(const struct ws_allocation *allocation)
 {
-    static const char *const names[] = {
-        [WS_MEMORY_DEVICE] = "global", [WS_MEMORY_CONSTANT] = "constant",
-        [WS_MEMORY_HEAP] = "heap",     [WS_MEMORY_MANAGED] = "managed",
-        [WS_MEMORY_PINNED] = "pinned", [WS_MEMORY_REGISTERED] = "registered",
-    };
-    return allocation ? names[allocation->kind] : "shared";
+    return allocation ? ws_memory_kind_name(allocation->kind) : "shared";
 }
 
 /* PTX gives an array no element type, so its index counts elements of the size that was accessed. */

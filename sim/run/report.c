@@ -106,14 +106,10 @@ const char *ws_lanes_text(struct ws_arena *arena, ws_lanes lanes)
 
 const char *ws_allocation_text(struct ws_arena *arena, const struct ws_allocation *allocation)
 {
-    static const char *const kinds[] = {
-        [WS_MEMORY_DEVICE] = "global", [WS_MEMORY_CONSTANT] = "constant",
-        [WS_MEMORY_HEAP] = "heap",     [WS_MEMORY_MANAGED] = "managed",
-        [WS_MEMORY_PINNED] = "pinned", [WS_MEMORY_REGISTERED] = "registered",
-    };
+    const char *kind = ws_memory_kind_name(allocation->kind);
     if (allocation->name)
-        return ws_arena_printf(arena, "%s `%s`", kinds[allocation->kind], allocation->name);
-    return ws_arena_printf(arena, "a %s allocation", kinds[allocation->kind]);
+        return ws_arena_printf(arena, "%s `%s`", kind, allocation->name);
+    return ws_arena_printf(arena, "a %s allocation", kind);
 }
 
 const struct ws_op *ws_fault_at(struct ws_warp *warp, const struct ws_op *op, unsigned lane,
