@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/demangle.h"
+#include "base/library.h"
 #include "tools/names.h"
 
 typedef WS_VEC(struct ws_source_frame) frame_list;
@@ -123,22 +124,11 @@ static size_t count_generated_frames(struct ws_arena *arena, const frame_list *f
     return frames->count;
 }
 
-static bool is_library_frame(const struct ws_source_frame *frame)
-{
-    static const char *const folders[] = {"/include/cccl/", "/include/thrust/", "/include/cub/",
-                                          "/include/cuda/", "/include/c++/"};
-    for (size_t i = 0; frame->file && i < ARRAY_LEN(folders); i++) {
-        if (strstr(frame->file, folders[i]))
-            return true;
-    }
-    return false;
-}
-
 /* The optimiser inlines libraries' headers into the user's functions. */
 static uint32_t first_user_frame(const struct ws_site *site)
 {
     for (uint32_t i = 0; i < site->frame_count; i++) {
-        if (!is_library_frame(&site->frames[i]))
+        if (!site->frames[i].file || ws_library_of_file(site->frames[i].file) == WS_NO_LIBRARY)
             return i;
     }
     return 0;

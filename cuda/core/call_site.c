@@ -3,6 +3,7 @@
 #include <link.h>
 #include <unwind.h>
 
+#include "base/library.h"
 #include "cuda/elf.h"
 
 struct search {
@@ -35,28 +36,6 @@ void ws_locate(uintptr_t address, struct ws_host_location *location)
     dl_iterate_phdr(try_object, &(struct search){address, location});
 }
 
-/* Past the start of a mangled name, at its outermost namespace or else the function itself. */
-static const char *first_component(const char *name)
-{
-    if (!ws_starts_with(name, "_Z"))
-        return "";
-    return name + strlen("_Z") + strspn(name + strlen("_Z"), "ZNKL");
-}
-
-static bool is_library_name(const char *name)
-{
-    static const char *const namespaces[] = {"6thrust", "3cub", "4cuda", "St", "9__gnu_cxx"};
-    const char *component = first_component(name);
-    for (size_t i = 0; i < ARRAY_LEN(namespaces); i++) {
-        if (ws_starts_with(component, namespaces[i]))
-            return true;
-    }
-    /* The C++ wrappers are named like the calls. They are static functions, or templates, whose mangled names
-     * hold their result's type: `_Z10cudaMallocIfE9cudaError...`. */
-    return ws_starts_with(component + strspn(component, "0123456789"), "cuda") &&
-           (ws_starts_with(name, "_ZL") || strstr(name, "E9cudaError"));
-}
-
 static bool lies_in_wrapper(uintptr_t address)
 {
     struct ws_host_location location;
@@ -69,7 +48,7 @@ static bool lies_in_wrapper(uintptr_t address)
     for (size_t i = 0; i < symbols.count && !found; i++) {
         const Elf64_Sym *symbol = &symbols.items[i];
         found = ws_elf_defines_function(symbol) && location.offset - symbol->st_value < symbol->st_size &&
-                is_library_name(ws_elf_symbol_name(&symbols, symbol));
+                ws_library_of_function(ws_elf_symbol_name(&symbols, symbol)) != WS_NO_LIBRARY;
     }
     ws_elf_close(&elf);
     return found;

@@ -1,3 +1,3 @@
-foreach(name containers messages file)
+foreach(name containers messages file library)
     ws_add_test(${name} unit)
 endforeach()

@@ -1,0 +1,74 @@
+#include "base/library.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static bool contains_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strstr(text, parts[i]))
+            return true;
+    }
+    return false;
+}
+
+enum ws_library ws_library_of_file(const char *path)
+{
+    /* Before CUDA 13, since then, and in a checkout of their source. */
+    static const char *const algorithms[] = {
+        "/include/cub/",         "/include/thrust/", "/include/cccl/cub/",
+        "/include/cccl/thrust/", "/cub/cub/",        "/thrust/thrust/",
+    };
+    /* The folders that NVIDIA's installers, conda, pip and the distributions put the headers in. */
+    static const char *const others[] = {
+        "/targets/x86_64-linux/include/",
+        "/targets/sbsa-linux/include/",
+        "/targets/aarch64-linux/include/",
+        "/include/cccl/",
+        "/include/crt/",
+        "/include/cuda/",
+        "/include/cooperative_groups",
+        "/include/c++/",
+        "/site-packages/nvidia/",
+        "/usr/include/",
+        "/usr/lib/",
+    };
+    if (contains_any(path, algorithms, ARRAY_LEN(algorithms)))
+        return WS_CUB_OR_THRUST;
+    bool is_in_toolkit = (ws_starts_with(path, "/usr/local/cuda") || ws_starts_with(path, "/opt/cuda")) &&
+                         strstr(path, "/include/");
+    return is_in_toolkit || contains_any(path, others, ARRAY_LEN(others)) ? WS_OTHER_LIBRARY : WS_NO_LIBRARY;
+}
+
+/* The runtime's C++ wrappers are named like the calls. They are static functions, or templates, whose mangled
+ * names hold their result's type: `_Z10cudaMallocIfE9cudaError...`. */
+static bool is_runtime_wrapper(const char *name, const char *component)
+{
+    return ws_starts_with(component + strspn(component, "0123456789"), "cuda") &&
+           (ws_starts_with(name, "_ZL") || strstr(name, "E9cudaError"));
+}
+
+enum ws_library ws_library_of_function(const char *name)
+{
+    static const struct {
+        const char *mangled;
+        enum ws_library library;
+    } namespaces[] = {
+        {"3cub", WS_CUB_OR_THRUST},
+        {"6thrust", WS_CUB_OR_THRUST},
+        {"4cuda", WS_OTHER_LIBRARY},
+        {"9__gnu_cxx", WS_OTHER_LIBRARY},
+    };
+    if (!ws_starts_with(name, "_Z"))
+        return WS_NO_LIBRARY;
+    /* These mark a local entity, a nested name, a const method and internal linkage. */
+    const char *marks = name + strlen("_Z"), *component = marks + strspn(marks, "ZNKL");
+    bool is_nested = memchr(marks, 'N', component - marks);
+    for (size_t i = 0; is_nested && i < ARRAY_LEN(namespaces); i++) {
+        if (ws_starts_with(component, namespaces[i].mangled))
+            return namespaces[i].library;
+    }
+    return ws_starts_with(component, "St") || is_runtime_wrapper(name, component) ? WS_OTHER_LIBRARY
+                                                                                  : WS_NO_LIBRARY;
+}
