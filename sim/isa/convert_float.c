@@ -6,7 +6,7 @@ static uint64_t convert_nan(struct ws_form form, struct ws_unpacked nan, struct 
 {
     if (form.type != PTX_F64 && form.second_type != PTX_F64)
         return ws_sign_bit(format) - 1;
-    uint64_t payload = (nan.digits | UINT64_C(1) << 63) >> (64 - format.mantissa_bits);
+    uint64_t payload = (nan.digits | UINT64_C(1) << 63) >> 1 >> (63 - format.mantissa_bits);
     return (nan.negative ? ws_sign_bit(format) : 0) | (format.largest + 1) | payload;
 }
 

@@ -1,5 +1,6 @@
 #include "sim/run/deadlock.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "sim/run/access.h"
@@ -196,6 +197,7 @@ static void report_deadlock(struct ws_block *const *blocks, size_t count)
         [AWAITS_WARPS] = "threads wait at barrier (1) for others that never come",
     };
     group_list groups = group_paths(blocks, count);
+    assert(groups.count); /* A resident block has live threads. */
     const struct group *first = &groups.items[0];
     struct ws_report report;
     if (ws_report_pair(&report, first->warp, WS_KIND_DEADLOCK, first->place, first->place)) {

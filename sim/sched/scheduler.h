@@ -123,8 +123,8 @@ void ws_note_step_access(struct ws_warp *warp, const struct ws_access *access);
 void ws_search_note_access(struct ws_search *search, const struct ws_warp *warp,
                            const struct ws_access *access);
 
-/* `choice->value` is the proposal. Returns the value that holds. */
-uint64_t ws_settle_choice(struct ws_scheduler *scheduler, const struct ws_choice *choice);
+/* Returns the value that holds. */
+uint64_t ws_settle_choice(struct ws_scheduler *scheduler, const struct ws_choice *proposal);
 
 /* Blocks. */
 

@@ -7,7 +7,7 @@
 #include "sim/sched/scheduler.h"
 #include "sim/trial.h"
 
-typedef uint16_t actor_id;
+typedef uint32_t actor_id;
 typedef uint16_t moment; /* A step's index, plus one. */
 
 struct actors {
@@ -293,10 +293,10 @@ static void reverse_race(struct ws_search *search, const moment *clocks, size_t 
             return;
         bool is_better = chosen < 0 || actor == search->nodes.items[later].move.actor;
         if (leads && is_better && has(&node->enabled, actor))
-            chosen = actor;
+            chosen = (int)actor;
     }
     EACH_ACTOR (actor, search) {
-        if (chosen < 0 ? has(&node->enabled, actor) : actor == chosen)
+        if (chosen < 0 ? has(&node->enabled, actor) : actor == (actor_id)chosen)
             add(&node->to_try, actor);
     }
 }

@@ -36,7 +36,7 @@ struct rig_launch {
     uint64_t arguments[4];    /* One for each parameter, of at most 8 bytes. */
 };
 
-void rig_queue(struct rig *rig, struct rig_launch launch);
+void rig_queue(struct rig *rig, struct rig_launch wanted);
 /* Runs all queued work as a host that waits for it would, so a stall ends as a deadlock. */
 enum ws_run_result rig_run(struct rig *rig);
 
