@@ -19,6 +19,11 @@ struct ws_place {
     uint32_t pc; /* Index of an instruction of the context's function. */
 };
 
+static inline const struct ptx_insn *ws_insn_at(struct ws_place place)
+{
+    return &place.context->function->insns[place.pc];
+}
+
 /* A site with the place's PTX and source frames. The caller adds who was there, and what they did. */
 struct ws_site ws_place_site(struct ws_place place, struct ws_arena *arena);
 
@@ -36,5 +41,9 @@ uint64_t ws_place_key(struct ws_place place);
 
 /* "flip.cu:7" */
 const char *ws_place_name(struct ws_place place, struct ws_arena *arena);
+
+/* Whether one of them is among the calls that lead to the place. Without line information only the names of
+ * real calls tell. */
+bool ws_is_under_cub_or_thrust(struct ws_place place);
 
 #endif

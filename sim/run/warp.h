@@ -134,11 +134,6 @@ static inline struct ws_place ws_path_place(const struct ws_path *path)
     return (struct ws_place){path->frame->context, path->pc};
 }
 
-static inline const struct ptx_insn *ws_insn_at(struct ws_place place)
-{
-    return &place.context->function->insns[place.pc];
-}
-
 /* A register as any frame of the warp sees it. */
 static inline void *ws_frame_register(const struct ws_warp *warp, const struct ws_frame *frame,
                                       ws_operand operand)
