@@ -61,6 +61,7 @@ struct ws_site {
     const struct ws_source_frame *frames; /* Innermost first, inlined calls included. */
     uint32_t frame_count;
     uint32_t user_frame; /* The innermost frame that is not in a toolkit header. */
+    bool is_approximate; /* The compiler gave the code no line, so that frame is of the code before it. */
 
     const char *ptx_file; /* NULL for a host call. */
     uint32_t ptx_line;

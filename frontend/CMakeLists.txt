@@ -9,8 +9,8 @@ add_flex_bison_dependency(lexer parser)
 
 add_library(ws_frontend STATIC
     ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS}
-    blocks.c body.c call.c constant.c cubin.c fatbin.c form.c frame.c graph.c lines.c link.c match.c
-    module.c names.c operand.c parse.c rejoin.c row.c shape.c span.c symbols.c target.c
-    unbuilt.c variable.c)
+    blocks.c body.c call.c constant.c cubin.c dwarf.c fatbin.c form.c frame.c graph.c inlining.c lines.c
+    link.c match.c module.c names.c operand.c parse.c rejoin.c row.c section.c shape.c span.c symbols.c
+    target.c unbuilt.c variable.c)
 target_include_directories(ws_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ws_frontend PUBLIC ws_base PRIVATE PkgConfig::COMPRESSION)

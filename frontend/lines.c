@@ -1,5 +1,7 @@
 #include "frontend/lines.h"
 
+#include "frontend/inlining.h"
+
 /* PTX strings use C's escapes, and compilers write the bytes beyond ASCII in octal. */
 static const char *unquote(struct ws_arena *arena, struct ptx_span quoted)
 {
@@ -31,11 +33,11 @@ static const char *file_name(struct ptx_lines *lines, const struct ptx_syntax *s
 static const char *function_name(struct ptx_lines *lines, const struct ptx_syntax *syntax,
                                  const struct ptx_loc *loc)
 {
-    const uint64_t *label = ws_map_find(&syntax->debug_labels, ptx_span_hash(loc->function_label));
-    uint64_t offset = (label ? *label : 0) + loc->function_offset;
-    if ((!label && !ptx_span_is(loc->function_label, ".debug_str")) || offset >= syntax->debug_strings.length)
+    uint64_t offset;
+    if (!ptx_section_locate(syntax->sections, PTX_DEBUG_STR, loc->function_label, loc->function_offset,
+                            &offset))
         return "";
-    const struct ws_text *strings = &syntax->debug_strings;
+    const struct ws_text *strings = &syntax->sections[PTX_DEBUG_STR].bytes;
     uint64_t *kept = ws_map_at(&lines->names, (uintptr_t)strings);
     if (!*kept)
         *kept = (uintptr_t)ws_arena_strndup(lines->arena, strings->chars, strings->length);
@@ -45,7 +47,7 @@ static const char *function_name(struct ptx_lines *lines, const struct ptx_synta
 static bool same_position(const struct ptx_position *a, const struct ptx_position *b)
 {
     return a->file == b->file && a->line == b->line && a->column == b->column && a->function == b->function &&
-           a->inlined_at == b->inlined_at;
+           a->inlined_at == b->inlined_at && a->is_approximate == b->is_approximate;
 }
 
 static uint32_t intern(struct ptx_lines *lines, struct ptx_position position)
@@ -53,7 +55,8 @@ static uint32_t intern(struct ptx_lines *lines, struct ptx_position position)
     if (!position.file || position.line == 0)
         return PTX_NO_INDEX;
     const uint64_t fields[] = {(uintptr_t)position.file, (uint64_t)position.line << 32 | position.column,
-                               (uintptr_t)position.function, position.inlined_at};
+                               (uintptr_t)position.function,
+                               (uint64_t)position.is_approximate << 32 | position.inlined_at};
     uint64_t *known = ws_map_at(&lines->by_hash, ws_hash_bytes(0, fields, sizeof fields));
     if (!*known || !same_position(&lines->positions.items[*known - 1], &position)) {
         WS_VEC_PUSH(&lines->positions, position);
@@ -65,8 +68,41 @@ static uint32_t intern(struct ptx_lines *lines, struct ptx_position position)
 static struct ptx_position plain_position(struct ptx_lines *lines, const struct ptx_syntax *syntax,
                                           struct ptx_source_point point)
 {
-    return (struct ptx_position){file_name(lines, syntax, point.file), point.line, point.column, NULL,
-                                 PTX_NO_INDEX};
+    return (struct ptx_position){
+        file_name(lines, syntax, point.file), point.line, point.column, NULL, PTX_NO_INDEX, false};
+}
+
+static const char *callee_name(struct ptx_lines *lines, const struct ptx_inlined_call *call)
+{
+    uint64_t *kept = ws_map_at(&lines->names, (uintptr_t)call->function);
+    if (!*kept)
+        *kept = (uintptr_t)ws_arena_strdup(lines->arena, call->function);
+    return (const char *)*kept;
+}
+
+/* The position of a point inside `call`, which may be NULL. */
+static struct ptx_position position_in_call(struct ptx_lines *lines, const struct ptx_syntax *syntax,
+                                            struct ptx_source_point point,
+                                            const struct ptx_inlined_call *call)
+{
+    struct ptx_position position = plain_position(lines, syntax, point);
+    if (!call)
+        return position;
+    const uint64_t *known = ws_map_find(&lines->calls, (uintptr_t)call);
+    position.inlined_at =
+        known ? *known : intern(lines, position_in_call(lines, syntax, call->point, call->outer));
+    position.function = callee_name(lines, call);
+    *ws_map_at(&lines->calls, (uintptr_t)call) = position.inlined_at;
+    return position;
+}
+
+static uint32_t approximate(struct ptx_lines *lines, uint32_t index)
+{
+    if (index == PTX_NO_INDEX)
+        return index;
+    struct ptx_position position = lines->positions.items[index];
+    position.is_approximate = true;
+    return intern(lines, position);
 }
 
 static uint64_t point_key(struct ptx_source_point point)
@@ -82,15 +118,15 @@ void ptx_lines_start_function(struct ptx_lines *lines)
 
 void ptx_lines_apply(struct ptx_lines *lines, const struct ptx_syntax *syntax, const struct ptx_loc *loc)
 {
-    struct ptx_position position = plain_position(lines, syntax, loc->point);
+    struct ptx_position position = position_in_call(lines, syntax, loc->point, loc->call);
     if (loc->function_label.length) {
         const uint64_t *call = ws_map_find(&lines->latest, point_key(loc->inlined_at));
         position.inlined_at = call ? *call : intern(lines, plain_position(lines, syntax, loc->inlined_at));
         position.function = function_name(lines, syntax, loc);
     }
-    /* Line 0 marks code that the compiler merged or made up. The line before is the best guide to it. */
-    if (position.line != 0)
-        lines->current = intern(lines, position);
+    /* Line 0 marks code that the compiler merged or made up. The PTX does not say from which lines, and the
+     * line before is the best guide to them. */
+    lines->current = position.line ? intern(lines, position) : approximate(lines, lines->current);
     *ws_map_at(&lines->latest, point_key(loc->point)) = lines->current;
 }
 
@@ -99,5 +135,6 @@ void ptx_lines_free(struct ptx_lines *lines)
     WS_VEC_FREE(&lines->positions);
     ws_map_free(&lines->by_hash);
     ws_map_free(&lines->names);
+    ws_map_free(&lines->calls);
     ws_map_free(&lines->latest);
 }

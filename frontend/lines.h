@@ -11,6 +11,7 @@ struct ptx_lines {
     WS_VEC(struct ptx_position) positions;
     struct ws_map by_hash; /* Of a position; the value is its index plus one. */
     struct ws_map names;   /* Each file and function name is kept once, so positions compare by pointer. */
+    struct ws_map calls;   /* From a ptx_inlined_call to the index of the position where it is written. */
 
     /* In the current function: */
     struct ws_map latest; /* From the hash of a file, line and column to the last position with them. */

@@ -1,5 +1,6 @@
 #include <assert.h>
 
+#include "frontend/inlining.h"
 #include "frontend/loader.h"
 
 #define LARGEST_SOURCE (UINT32_C(1) << 30)
@@ -74,6 +75,7 @@ static bool define_variables(struct ptx_loader *loader)
 /* In the order of the text. A declaration that lost to another in linking is passed over. */
 static bool define_functions(struct ptx_loader *loader)
 {
+    ptx_find_inlined_calls(&loader->unit->syntax, &loader->scratch);
     for (const struct ptx_statement *each = loader->unit->syntax.statements; each; each = each->next) {
         if (each->kind != PTX_STATEMENT_FUNCTION)
             continue;

@@ -13,12 +13,13 @@ struct ptx_source {
     size_t size;
 };
 
-/* A place in the CUDA source, from `.loc`. */
+/* A place in the CUDA source, from `.loc`, and under -G from the inlined calls in DWARF. */
 struct ptx_position {
     const char *file;
     uint32_t line, column;
     const char *function; /* Mangled name of the inlined function that holds it, or NULL if not inlined. */
     uint32_t inlined_at;  /* Index of the position of that function's call, or PTX_NO_INDEX. */
+    bool is_approximate;  /* The code has no line of its own. This is the position of the code before it. */
 };
 
 /* A part of an initialiser that is known only once the module has addresses:

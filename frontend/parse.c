@@ -62,17 +62,29 @@ struct ptx_literal ptx_read_decimal_float(const char *text)
     return literal;
 }
 
-void ptx_add_debug_label(struct ptx_parser *parser, struct ptx_span name)
+void ptx_note_target(struct ptx_parser *parser, const struct ptx_node *names)
 {
-    if (parser->in_debug_strings)
-        *ws_map_at(&parser->syntax->debug_labels, ptx_span_hash(name)) = parser->syntax->debug_strings.length;
+    for (; names; names = names->next)
+        parser->has_debug_target |= ptx_span_is(names->span, "debug");
 }
 
-void ptx_add_debug_byte(struct ptx_parser *parser, uint64_t value)
+void ptx_open_section(struct ptx_parser *parser, struct ptx_span name)
 {
-    char byte = (char)value;
-    if (parser->in_debug_strings)
-        ws_text_append(&parser->syntax->debug_strings, &byte, 1);
+    enum ptx_section_kind kind = ptx_section_named(name);
+    bool is_kept = kind == PTX_DEBUG_STR || (kind != PTX_SECTION_COUNT && parser->has_debug_target);
+    parser->section = is_kept ? &parser->syntax->sections[kind] : NULL;
+}
+
+void ptx_add_debug_label(struct ptx_parser *parser, struct ptx_span name)
+{
+    if (parser->section)
+        ptx_section_add_label(parser->section, name);
+}
+
+void ptx_add_debug_datum(struct ptx_parser *parser, struct ptx_span symbol, uint64_t value)
+{
+    if (parser->section)
+        ptx_section_add_datum(parser->section, parser->datum_size, symbol, value);
 }
 
 static bool starts_with(struct ptx_span text, const char *prefix)
@@ -153,6 +165,6 @@ bool ptx_parse(struct ptx_span text, struct ws_arena *arena, struct ptx_syntax *
 void ptx_syntax_free(struct ptx_syntax *syntax)
 {
     ws_map_free(&syntax->files);
-    ws_text_free(&syntax->debug_strings);
-    ws_map_free(&syntax->debug_labels);
+    for (size_t i = 0; i < PTX_SECTION_COUNT; i++)
+        ptx_section_free(&syntax->sections[i]);
 }

@@ -10,7 +10,9 @@ struct ptx_parser {
     struct ws_arena *arena;
     struct ptx_syntax *syntax;
     struct ptx_fault *fault;
-    bool in_debug_strings;
+    bool has_debug_target;
+    struct ptx_section *section; /* The one being read, or NULL if it is not kept. */
+    uint32_t datum_size;
 };
 
 #define PTX_LIST(type) \
@@ -66,8 +68,10 @@ bool ptx_read_integer(struct ptx_parser *parser, struct ptx_span token, uint32_t
                       struct ptx_literal *literal);
 struct ptx_literal ptx_read_decimal_float(const char *text);
 
+void ptx_note_target(struct ptx_parser *parser, const struct ptx_node *names);
+void ptx_open_section(struct ptx_parser *parser, struct ptx_span name);
 void ptx_add_debug_label(struct ptx_parser *parser, struct ptx_span name);
-void ptx_add_debug_byte(struct ptx_parser *parser, uint64_t value);
+void ptx_add_debug_datum(struct ptx_parser *parser, struct ptx_span symbol, uint64_t value);
 
 /* `expected` names what the grammar would have taken, or is empty. A token of no length is the end. */
 void ptx_syntax_error(struct ptx_parser *parser, struct ptx_span token, const char *expected);

@@ -27,6 +27,7 @@ static void ptx_yyerror(const struct ptx_span *at, void *scanner, struct ptx_par
 #define NODE(kind, span, children) ptx_new_node(parser, PTX_NODE_##kind, span, children)
 #define OPERATION(operation, span, first, second) ptx_new_operation(parser, operation, span, first, second)
 #define STATEMENT(kind, span, arguments) ptx_new_statement(parser, PTX_STATEMENT_##kind, span, arguments)
+#define NO_SYMBOL ((struct ptx_span){0})
 #define START(list, item) ((list).first = (list).last = (item))
 }
 
@@ -96,13 +97,13 @@ module_statement
 /* What may stand both inside and outside a function. */
 shared_statement
     : declarators ';'                       { $$ = STATEMENT(DECLARATION, @$, NULL); $$->declarations = $1.first; }
-    | TARGET names                          { $$ = STATEMENT(TARGET, @$, $2.first); }
+    | TARGET names                          { $$ = STATEMENT(TARGET, @$, $2.first); ptx_note_target(parser, $2.first); }
     | PRAGMA strings ';'                    { $$ = STATEMENT(PRAGMA, @$, $2.first); }
     | LOC point                             { $$ = STATEMENT(LOC, @$, NULL); $$->loc = NEW(struct ptx_loc, .point = $2); }
     | LOC point ',' FUNCTION_NAME debug_label ',' INLINED_AT point
-        { $$ = STATEMENT(LOC, @$, NULL); $$->loc = NEW(struct ptx_loc, $2, $8, @5, 0); }
+        { $$ = STATEMENT(LOC, @$, NULL); $$->loc = NEW(struct ptx_loc, $2, $8, @5, 0, NULL); }
     | LOC point ',' FUNCTION_NAME debug_label '+' INTEGER ',' INLINED_AT point
-        { $$ = STATEMENT(LOC, @$, NULL); $$->loc = NEW(struct ptx_loc, $2, $10, @5, $7.bits); }
+        { $$ = STATEMENT(LOC, @$, NULL); $$->loc = NEW(struct ptx_loc, $2, $10, @5, $7.bits, NULL); }
     | file                                  { $$ = NULL; }
     | section                               { $$ = NULL; }
     | ';'                                   { $$ = NULL; }
@@ -122,24 +123,28 @@ file_details
     | ',' INTEGER ',' INTEGER
     ;
 section
-    : SECTION debug_label '{'               { parser->in_debug_strings = ptx_span_is(@2, ".debug_str"); }
+    : SECTION debug_label '{'               { ptx_open_section(parser, @2); }
       section_lines '}'
     ;
 section_lines
     : %empty
     | section_lines NAME ':'                { ptx_add_debug_label(parser, @2); }
-    | section_lines WORD section_data
+    | section_lines datum_type section_data
+    ;
+datum_type
+    : WORD                                  { parser->datum_size = ptx_datum_size(@1); }
     ;
 section_data
     : section_datum
     | section_data ',' section_datum
     ;
+/* The difference of two labels is not worked out. It reads as a symbol that nothing defines. */
 section_datum
-    : INTEGER                               { ptx_add_debug_byte(parser, $1.bits); }
-    | '-' INTEGER                           { ptx_add_debug_byte(parser, -$2.bits); }
-    | debug_label
-    | debug_label '+' INTEGER
-    | debug_label '-' debug_label
+    : INTEGER                               { ptx_add_debug_datum(parser, NO_SYMBOL, $1.bits); }
+    | '-' INTEGER                           { ptx_add_debug_datum(parser, NO_SYMBOL, -$2.bits); }
+    | debug_label                           { ptx_add_debug_datum(parser, @1, 0); }
+    | debug_label '+' INTEGER               { ptx_add_debug_datum(parser, @1, $3.bits); }
+    | debug_label '-' debug_label           { ptx_add_debug_datum(parser, @$, 0); }
     ;
 debug_label
     : NAME

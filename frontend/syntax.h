@@ -4,7 +4,7 @@
 #define WS_FRONTEND_SYNTAX_H
 
 #include "base/arena.h"
-#include "frontend/span.h"
+#include "frontend/section.h"
 
 /* Of blocks and of expressions. It bounds the recursion of every walk over the tree. */
 enum { PTX_MAX_NESTING = 256 };
@@ -76,6 +76,7 @@ struct ptx_loc {
     struct ptx_source_point point, inlined_at;
     struct ptx_span function_label; /* Empty if not inlined. */
     uint32_t function_offset;
+    const struct ptx_inlined_call *call; /* The innermost that DWARF puts it in, or NULL: see inlining.h. */
 };
 
 struct ptx_written_insn {
@@ -120,9 +121,8 @@ struct ptx_statement {
 /* Debug directives count for the whole file wherever they stand, so they are kept apart. */
 struct ptx_syntax {
     struct ptx_statement *statements;
-    struct ws_map files;          /* From a .file index to its string node. */
-    struct ws_text debug_strings; /* The bytes of the section .debug_str. */
-    struct ws_map debug_labels;   /* From the hash of a label to its offset in those. */
+    struct ws_map files;                            /* From a .file index to its string node. */
+    struct ptx_section sections[PTX_SECTION_COUNT]; /* Without `.target debug`, only .debug_str. */
 };
 
 /* Fills a zeroed `syntax`, which must be freed even after a fault. */

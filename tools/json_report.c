@@ -45,6 +45,7 @@ static json_t *site_json(struct ws_sources *sources, const struct ws_site *site)
     put(object, "what", ws_json_text(site->what));
     put(object, "source", ws_json_text(ws_source_line(sources, frame.file, frame.line)));
     if (site->ptx_file) {
+        put(object, "approximate", json_boolean(site->is_approximate));
         put(object, "ptx_file", ws_json_text(site->ptx_file));
         put(object, "ptx_line", position(site->ptx_line));
         put(object, "ptx", ws_json_text(site->ptx_text));

@@ -102,6 +102,9 @@ static void carry_site(struct wire *wire, struct ws_site *site)
         CARRY(wire, frames[i].column);
     }
     CARRY(wire, site->user_frame);
+    uint8_t is_approximate = site->is_approximate; /* Not every byte is a bool. */
+    CARRY(wire, is_approximate);
+    site->is_approximate = is_approximate;
     carry_string(wire, &site->what);
     carry_string(wire, &site->ptx_file);
     CARRY(wire, site->ptx_line);

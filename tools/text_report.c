@@ -83,6 +83,9 @@ static void say_site(const struct entry *entry, const struct ws_site *site, uint
     const char *quote = ws_source_line(entry->sources, frame.file, frame.line);
     if (quote || site->ptx_text)
         ws_say(entry->terminal, WS_PLAIN, "      %s\n", quote ? quote : site->ptx_text);
+    if (site->is_approximate)
+        ws_say(entry->terminal, WS_PLAIN,
+               "      (approximate line: the compiler merged or moved this code)\n");
     say_callers(entry, site);
 }
 

@@ -91,6 +91,18 @@ const char *describe_insn(struct test *t, const struct ptx_module *module,
     return keep(t, &out);
 }
 
+const char *describe_position(struct test *t, const struct ptx_module *module, uint32_t index)
+{
+    const char *text = "";
+    for (; index != PTX_NO_INDEX; index = module->positions[index].inlined_at) {
+        const struct ptx_position *at = &module->positions[index];
+        text = ws_arena_printf(&t->arena, "%s%s%s%s:%u:%u%s%s", text, text[0] ? " < " : "",
+                               at->is_approximate ? "~" : "", at->file, at->line, at->column,
+                               at->function ? " in " : "", at->function ? at->function : "");
+    }
+    return text;
+}
+
 const char *repeated(struct test *t, const char *text, size_t count)
 {
     struct ws_text out = {0};

@@ -20,6 +20,9 @@ const char *printed_error(struct test *t, const struct ws_error *error);
 const char *describe_insn(struct test *t, const struct ptx_module *module,
                           const struct ptx_function *function, const struct ptx_insn *insn);
 
+/* "a.h:9:1 in f < a.cu:5:3", with "~" before a position that is approximate. */
+const char *describe_position(struct test *t, const struct ptx_module *module, uint32_t index);
+
 /* `count` copies of `text`. */
 const char *repeated(struct test *t, const char *text, size_t count);
 

@@ -149,17 +149,6 @@ static void test_linking(struct test *t)
         CHECK_EQ_TEXT(t, cases[i].first, describe_linked(t, cases[i].first, cases[i].second), cases[i].want);
 }
 
-static const char *describe_position(struct test *t, const struct ptx_module *module, uint32_t index)
-{
-    const char *text = "";
-    for (; index != PTX_NO_INDEX; index = module->positions[index].inlined_at) {
-        const struct ptx_position *at = &module->positions[index];
-        text = ws_arena_printf(&t->arena, "%s%s%s:%u:%u%s%s", text, text[0] ? " < " : "", at->file, at->line,
-                               at->column, at->function ? " in " : "", at->function ? at->function : "");
-    }
-    return text;
-}
-
 static void test_positions(struct test *t)
 {
     static const struct {
@@ -170,12 +159,15 @@ static void test_positions(struct test *t)
         {".loc 1 5 3", "a.cu:5:3"},
         {"", "a.cu:5:3"},
         {".loc 2 9 1, function_name first, inlined_at 1 5 3", "\xc3\xa9\\.h:9:1 in f < a.cu:5:3"},
-        {".loc 1 0 7", "\xc3\xa9\\.h:9:1 in f < a.cu:5:3"},
+        {".loc 1 0 7", "~\xc3\xa9\\.h:9:1 in f < a.cu:5:3"},
         {".loc 1 2 2, function_name first+2, inlined_at 2 9 1",
          "a.cu:2:2 in gh < \xc3\xa9\\.h:9:1 in f < a.cu:5:3"},
         {".loc 2 9 1, function_name .debug_str+3, inlined_at 1 6 3\n"
          ".loc 1 2 2, function_name second, inlined_at 2 9 1",
          "a.cu:2:2 in gh < \xc3\xa9\\.h:9:1 in h < a.cu:6:3"},
+        {".loc 1 7 1\n.loc 1 0 0\n.loc 1 0 0", "~a.cu:7:1"},
+        {".loc 1 2 2, function_name first, inlined_at 1 0 0", "a.cu:2:2 in f < ~a.cu:7:1"},
+        {".loc 1 7 1", "a.cu:7:1"},
         {".loc 3 1 1", ""},
         {".loc 1 5 3", "a.cu:5:3"},
     };

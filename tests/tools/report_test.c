@@ -32,10 +32,10 @@ static struct ws_results start_results(struct test *t)
 static void add_race(struct test *t, struct ws_results *results, size_t process, enum ws_severity severity,
                      uint64_t count)
 {
-    const char *ptx = WS_SOURCE_DIR "/ptx_samples/flip.ptx";
+    const char *ptx = WS_SOURCE_DIR "/ptx_samples/flip.ptx", *store = "st.f32 [%r1], %f1";
     const struct ws_site sites[] = {
-        {"4-byte write", write_frames, 3, 1, ptx, 40, "st.f32 [%r1], %f1", 3, {1, 0, 0}, {5, 0, 0}, {0}},
-        {"4-byte read", NULL, 0, 0, ptx, 44, "ld.f32 %f2, [%r2]", 2, {0, 0, 0}, {63, 0, 0}, {0}},
+        {"4-byte write", write_frames, 3, 1, false, ptx, 40, store, 3, {1, 0, 0}, {5, 0, 0}, {0}},
+        {"4-byte read", NULL, 0, 0, false, ptx, 44, "ld.f32 %f2, [%r2]", 2, {0, 0, 0}, {63, 0, 0}, {0}},
     };
     struct ws_finding race = {.key = 1,
                               .kind = WS_KIND_RACE,

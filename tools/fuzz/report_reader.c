@@ -134,6 +134,7 @@ static struct ws_site read_site(struct ws_report_reader *reader, const json_t *o
         .frames = frames,
         .frame_count = count,
         .user_frame = user_frame,
+        .is_approximate = json_is_true(json_object_get(object, "approximate")),
         .ptx_file = optional_text(reader, object, "ptx_file"),
         .ptx_line = position(object, "ptx_line"),
         .ptx_text = optional_text(reader, object, "ptx"),
