@@ -109,22 +109,6 @@ struct ws_block *ws_summon_block(struct ws_scheduler *scheduler, struct ws_grid 
     return start_block(scheduler, grid, index);
 }
 
-/* CUB's single-pass scans wait for earlier blocks, as NVIDIA knows that its GPUs allow. */
-static bool is_in_cub(struct ws_place place)
-{
-    for (; place.context; place = (struct ws_place){place.context->caller, place.context->call_pc}) {
-        const struct ptx_module *module = place.context->module;
-        if (strstr(place.context->function->name, "3cub") || strstr(place.context->function->name, "6thrust"))
-            return true;
-        for (uint32_t at = ws_insn_at(place)->position; at != PTX_NO_INDEX;
-             at = module->positions[at].inlined_at) {
-            if (strstr(module->positions[at].file, "/cub/"))
-                return true;
-        }
-    }
-    return false;
-}
-
 static void note_stranded_thread(struct ws_grid *grid)
 {
     WS_VEC_EACH (block, &grid->resident) {
@@ -134,7 +118,8 @@ static void note_stranded_thread(struct ws_grid *grid)
                 if (path->state != WS_PATH_SPINNING && path->state != WS_PATH_TIRED)
                     continue;
                 struct ws_place place = warp->has_polled ? warp->polled_place : ws_path_place(path);
-                if (!is_in_cub(place) && !warp->polls_host)
+                /* CUB's single-pass scans wait for earlier blocks, as NVIDIA knows that its GPUs allow. */
+                if (!ws_is_under_cub_or_thrust(place) && !warp->polls_host)
                     grid->plan->stranded = ws_actor_of(warp, ws_first_lane(path->lanes), place);
                 return;
             }

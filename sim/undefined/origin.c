@@ -147,36 +147,11 @@ static const char *describe(struct ws_report *report, const struct ws_origin *or
     return ws_arena_printf(report->arena, "a value that (1) reads from uninitialised %s memory", space);
 }
 
-static bool is_library_function(const char *name)
-{
-    static const char *const prefixes[] = {"_ZN3cub", "_ZNK3cub", "_ZN6thrust", "_ZNK6thrust"};
-    for (size_t i = 0; i < ARRAY_LEN(prefixes); i++) {
-        if (ws_starts_with(name, prefixes[i]))
-            return true;
-    }
-    return false;
-}
-
-/* Whether CUB or Thrust is among the calls that lead to the place. Without line information only a name
- * tells. */
-static bool is_under_library(struct ws_place place)
-{
-    for (; place.context; place = (struct ws_place){place.context->caller, place.context->call_pc}) {
-        const struct ptx_position *positions = place.context->module->positions;
-        for (uint32_t at = ws_insn_at(place)->position; at != PTX_NO_INDEX; at = positions[at].inlined_at) {
-            if (strstr(positions[at].file, "/cub/") || strstr(positions[at].file, "/thrust/"))
-                return true;
-        }
-        if (is_library_function(place.context->function->name))
-            return true;
-    }
-    return false;
-}
-
 bool ws_is_library_scratch(const struct ws_warp *warp, struct ws_place place, uint32_t tag)
 {
     const struct ws_origin *origin = origin_of(&warp->block->grid->device->origins, tag);
-    return origin->space != PTX_GLOBAL && is_under_library(origin->place) && is_under_library(place);
+    return origin->space != PTX_GLOBAL && ws_is_under_cub_or_thrust(origin->place) &&
+           ws_is_under_cub_or_thrust(place);
 }
 
 void ws_report_use(struct ws_warp *warp, const struct ws_op *op, unsigned lane, struct ws_undefined undefined,
