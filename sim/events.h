@@ -105,7 +105,7 @@ struct ws_access {
     const struct ws_op *op;
 };
 
-/* Copies the `form->size` bytes that a lane of a WS_WRITE is about to store. */
+/* Copies the `form->size` bytes that a lane of a WS_WRITE is about to store, or an atomic's first operand. */
 void ws_access_value(const struct ws_access *access, unsigned lane, uint8_t *value);
 
 struct ws_fence {
