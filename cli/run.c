@@ -149,6 +149,20 @@ static void require_a_checked_launch(struct run *run)
         refuse_empty_run(run);
 }
 
+/* Nor may a campaign pass whose time ran out before its first schedule ended. */
+static void require_a_tried_schedule(struct run *run)
+{
+    const struct ws_campaign *campaign = &run->results.campaign;
+    struct ws_error error;
+    if (!campaign->identity || campaign->tried || !run->options->fuzz.seconds || run->results.errors.count ||
+        run->results.findings.count)
+        return;
+    ws_fail(&error, WS_LIMIT, "`--time` ran out before any schedule had ended, so nothing was fuzzed");
+    ws_error_help(
+        &error, "allow more time; if the plain run is quick, the host code may hang under another schedule");
+    fail(run, &error);
+}
+
 static int finish(struct run *run, bool has_started, int programs_status)
 {
     struct ws_error error;
@@ -194,8 +208,10 @@ int ws_run(const struct ws_options *options, struct ws_terminal *terminal)
                        prepare_target(&run, &error) == WS_OK && supervise(&run, &status, &error) == WS_OK;
     if (!has_started)
         fail(&run, &error);
-    else if (status == 0)
+    if (has_started && status == 0) {
         require_a_checked_launch(&run);
+        require_a_tried_schedule(&run);
+    }
     return finish(&run, has_started, status);
 }
 

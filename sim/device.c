@@ -42,6 +42,7 @@ struct ws_device *ws_device_create(const struct ws_device_options *options, stru
     device->findings = findings;
     device->memory = ws_memory_create(options->gpu->memory_bytes);
     device->limits = default_limits;
+    device->clock_factor = 1;
     device->met_lines = ws_calloc(options->converged_line_count, sizeof *device->met_lines);
     ws_stream_create(device, true);
     return device;
@@ -144,6 +145,11 @@ enum ws_fault ws_device_fault(const struct ws_device *device)
 struct ws_device_output *ws_device_output(struct ws_device *device)
 {
     return &device->output;
+}
+
+void ws_device_skew_clocks(struct ws_device *device, uint32_t factor)
+{
+    device->clock_factor = factor;
 }
 
 struct ws_device_limits *ws_device_limits(struct ws_device *device)

@@ -109,8 +109,12 @@ void ws_device_reset(struct ws_device *device, struct ws_host_call call);
  * when the host synchronises, as a GPU's does. */
 struct ws_device_output {
     struct ws_text printed, assertions;
+    bool ends_each_call; /* With a newline, if it has none, so that calls can be compared in any order. */
 };
 struct ws_device_output *ws_device_output(struct ws_device *device);
+
+/* Makes the clocks that kernels read run this many times as fast. */
+void ws_device_skew_clocks(struct ws_device *device, uint32_t factor);
 
 struct ws_device_limits {
     uint64_t heap_bytes;  /* For malloc in kernels. */

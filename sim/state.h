@@ -59,6 +59,7 @@ struct ws_device {
     struct ws_stream_clock host_clock;  /* The tasks whose end the host has seen. */
     uint64_t launches;
     uint64_t nanoseconds;
+    uint32_t clock_factor;
 
     /* Counts strong writes that changed a value: what a polling thread could be waiting for. */
     uint64_t signals;

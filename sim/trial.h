@@ -31,7 +31,7 @@ enum ws_search_state {
     WS_SEARCH_GOING,
     WS_SEARCH_COMPLETE,
     WS_SEARCH_TOO_WIDE, /* The launch has more than WS_SEARCH_THREADS threads. */
-    WS_SEARCH_TOO_DEEP, /* It has ended, but left out the orders of all steps beyond WS_SEARCH_STEPS. */
+    WS_SEARCH_TOO_DEEP, /* It has ended, but a run was too long for all its orders to be tried. */
 };
 
 enum { WS_SEARCH_THREADS = 256, WS_SEARCH_STEPS = 20000 };

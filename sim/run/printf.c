@@ -153,6 +153,9 @@ bool ws_builtin_vprintf(struct ws_builtin_call *call)
         .out = &call->warp->block->grid->device->output.printed,
     };
     is_readable = is_readable && print_format(&printer);
+    const struct ws_device_output *output = &call->warp->block->grid->device->output;
+    if (output->ends_each_call && printer.out->length && printer.out->chars[printer.out->length - 1] != '\n')
+        ws_text_append(printer.out, "\n", 1);
     call->result = printer.converted;
     ws_text_free(&format);
     return is_readable;

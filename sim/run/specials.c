@@ -122,6 +122,7 @@ const struct ws_op *ws_run_read_clock(struct ws_exec *exec, const struct ws_op *
         op->mode == PTX_SR_GLOBALTIMER_HI)
         time = device->nanoseconds +
                (unsigned __int128)time * NANOSECONDS_PER_MILLISECOND / device->options.gpu->clock_khz;
+    time *= device->clock_factor;
     if (op->mode == PTX_SR_CLOCK_HI || op->mode == PTX_SR_GLOBALTIMER_HI)
         time >>= 32;
     WS_EACH_LANE_IN (lane, exec->lanes)

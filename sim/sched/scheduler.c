@@ -138,7 +138,11 @@ bool ws_delays_task(struct ws_scheduler *scheduler, const struct ws_task *task)
     WS_VEC_EACH (stream, &scheduler->device->streams)
         has_rival |= (*stream)->index != task->stream && (*stream)->first;
     struct ws_choice choice = {.kind = WS_CHOICE_DELAY, .block = task->stream, .step = task->sequence};
-    choice.value = has_rival && ws_one_in(scheduler, scheduler->policy->delay_odds);
+    /* Half of all seeds make one stream slow, so that a whole run of another's tasks can overtake it. */
+    size_t streams = scheduler->device->streams.count,
+           slow = ws_hash_mix(scheduler->schedule.seed, 3) % (2 * streams);
+    uint32_t odds = has_rival ? scheduler->policy->delay_odds : 0;
+    choice.value = odds && (slow < streams ? task->stream == slow : ws_one_in(scheduler, odds));
     bool is_delayed = ws_settle_choice(scheduler, &choice);
     if (is_delayed && scheduler->records & WS_RECORD_STORY)
         ws_story_of_task(&scheduler->story, WS_CHOICE_DELAY, task, 0);

@@ -108,10 +108,12 @@ static actor_id actor_of(const struct ws_search *search, const struct ws_warp *w
     return warp->block->info.index * search->actors_per_block + in_block;
 }
 
-static void survey_warp(const struct ws_search *search, const struct ws_warp *warp, struct actors *enabled,
+/* A tired thread could run, but the scheduler does not let it, so some orders are left out. */
+static void survey_warp(struct ws_search *search, const struct ws_warp *warp, struct actors *enabled,
                         struct actors *waiting)
 {
     WS_VEC_EACH (path, &warp->paths) {
+        search->was_cut |= path->state == WS_PATH_TIRED;
         WS_EACH_LANE_IN (lane, ws_path_own_lanes(warp, path)) {
             if (path->state == WS_PATH_READY && ws_is_queued(warp))
                 add(enabled, actor_of(search, warp, lane));
@@ -121,7 +123,7 @@ static void survey_warp(const struct ws_search *search, const struct ws_warp *wa
     }
 }
 
-static struct actors survey(const struct ws_search *search, struct actors *waiting)
+static struct actors survey(struct ws_search *search, struct actors *waiting)
 {
     struct actors enabled = {0};
     *waiting = enabled;

@@ -6,6 +6,9 @@
 /* A strict limit on residency gives way after this many rounds, even if no stall could be proved. */
 enum { PATIENT_ROUNDS = 48 };
 
+/* How often a warp that has used up its fuel gets more at once, and does not sleep. */
+enum { WORKING_REFILLS = 64, POLLING_REFILLS = 1 };
+
 /* The value of a switch names a warp: by its launch, as that differs from the last step's, and its block. */
 enum { WARP_BITS = 5, BLOCK_BITS = 35 };
 
@@ -50,11 +53,21 @@ static void enqueue(struct ws_scheduler *scheduler, struct ws_warp *warp, bool h
     ws_queue_put(&scheduler->queue, warp, scheduler->policy->rank(scheduler, warp, has_stepped));
 }
 
+/* A long loop is most often finite, and a warp that slept through it could never overtake one that the policy
+ * holds back. One that polls may be a spin in disguise, so it gets less credit. */
+static bool gets_second_wind(struct ws_warp *warp, enum ws_turn why_not)
+{
+    if (why_not != WS_TURN_BUSY || warp->tired_turns > (warp->has_polled ? POLLING_REFILLS : WORKING_REFILLS))
+        return false;
+    ws_warp_wake(warp, true);
+    return true;
+}
+
 /* Puts the warp where it now belongs: in the queue, among the sleepers, or nowhere while it waits. */
 static void file_warp(struct ws_scheduler *scheduler, struct ws_warp *warp, bool has_stepped)
 {
     enum ws_turn why_not;
-    if (ws_warp_can_step(warp, &why_not)) {
+    if (ws_warp_can_step(warp, &why_not) || gets_second_wind(warp, why_not)) {
         enqueue(scheduler, warp, has_stepped);
         return;
     }

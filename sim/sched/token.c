@@ -150,7 +150,7 @@ static bool take_field(const char **text, struct ws_schedule *schedule)
     case 'c':
         return schedule->policy == WS_POLICY_FORCED && take_choices(text, &schedule->choices);
     case 'p':
-        return take_site(text, &schedule->program);
+        return take_site(text, &schedule->program) && schedule->program;
     default:
         return false;
     }

@@ -21,6 +21,7 @@ static void test_what_is_no_failure(struct test *t)
     static const char *const cases[][2] = {
         {"sorted", "from 0 to 7\n"},
         {"timings", "32 turns in "},
+        {"cycles", "cycles:\n0 took "},
         {"greetings", "before\nblock 0\nblock 1\nblock 2\nafter\n"},
     };
     const char *program = build(t);

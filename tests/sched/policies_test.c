@@ -152,6 +152,22 @@ static void test_locks_finish(struct test *t)
     }
 }
 
+static void test_a_long_loop_can_overtake(struct test *t)
+{
+    struct bench bench;
+    const char *kernel =
+        KERNEL("mad.lo.u32 r1, b, 9000, 9000; L: sub.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p bra L;"
+               "atom.global.add.u32 r0, [out], 0; add.u32 r0, r0, 1; atom.global.exch.b32 r0, [out], r0;");
+    bool is_lost = false;
+    bench_open(&bench, t, kernel, (struct rig_launch){.blocks = 2, .threads = 1}, checked);
+    for (uint64_t seed = 0; bench.trial && seed < 40; seed++) {
+        struct ws_schedule schedule = seeded(WS_POLICY_PARK, seed);
+        is_lost |= bench_try(&bench, &schedule, 0)[0] == 1;
+    }
+    CHECK(t, "an update is lost", is_lost);
+    bench_close(&bench);
+}
+
 static void test_deadlock_is_still_proved(struct test *t)
 {
     struct bench bench;
@@ -340,7 +356,7 @@ static void test_trials_restore_the_heap(struct test *t)
 TEST_MAIN(TEST_CASE(test_fixed_orders), TEST_CASE(test_only_the_schedule_counts),
           TEST_CASE(test_recorded_choices_repeat_the_run),
           TEST_CASE(test_any_part_of_the_choices_is_a_schedule), TEST_CASE(test_locks_finish),
-          TEST_CASE(test_deadlock_is_still_proved), TEST_CASE(test_block_order_is_a_warning),
-          TEST_CASE(test_rejoining), TEST_CASE(test_story), TEST_CASE(test_streams),
-          TEST_CASE(test_every_policy_outlives_a_launch),
+          TEST_CASE(test_a_long_loop_can_overtake), TEST_CASE(test_deadlock_is_still_proved),
+          TEST_CASE(test_block_order_is_a_warning), TEST_CASE(test_rejoining), TEST_CASE(test_story),
+          TEST_CASE(test_streams), TEST_CASE(test_every_policy_outlives_a_launch),
           TEST_CASE(test_another_programs_schedule_is_refused), TEST_CASE(test_trials_restore_the_heap))

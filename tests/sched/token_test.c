@@ -87,6 +87,7 @@ static void test_refusals(struct test *t)
         {"pct1-4.l", "damaged"},
         {"pct1-4.p12345", "damaged"},
         {"pct1-4.p1234567", "damaged"},
+        {"pct1-4.p000000", "damaged"},
         {"pct1-4.c00", "damaged"},
         {"forced1-0.cZZZZZZZZZZZZZZZZZZZZ1", "damaged"},
         {"forced1-0.c1u000000", "damaged"},

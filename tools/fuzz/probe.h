@@ -7,7 +7,7 @@
 
 enum {
     WS_PROBE_HIDDEN = 1,   /* Nobody watches: what kernels print is evidence, and leaks are left out. */
-    WS_PROBE_SKEW = 2,     /* Distort event times and the wall clock, so that printed timings stand out. */
+    WS_PROBE_SKEW = 2,     /* Distort event times and all clocks, so that printed timings stand out. */
     WS_PROBE_DIGESTS = 4,  /* Sum up each buffer that a launch changes. */
     WS_PROBE_CONTENTS = 8, /* With the digests of `launch`, send the content of `buffer`. */
     WS_PROBE_STORE = 16,   /* With them too, tell who last stored the byte at `offset` of that buffer. */

@@ -105,6 +105,8 @@ static void delay(void)
 static void on_task_begin(void *self, const struct ws_task *task)
 {
     struct ws_witness *witness = self;
+    ws_device_skew_clocks(witness->device, witness->probe.flags & WS_PROBE_SKEW ? SKEW_FACTOR : 1);
+    ws_device_output(witness->device)->ends_each_call = witness->probe.flags & WS_PROBE_HIDDEN;
     if (task->kind != WS_TASK_LAUNCH)
         return;
     if (!witness->told_state.fingerprint)

@@ -36,6 +36,16 @@ __global__ void greet()
     printf("block %d\n", blockIdx.x);
 }
 
+// One line for the whole grid, with a time that depends on the schedule.
+__global__ void clock_in()
+{
+    long long start = clock64();
+    while (atomicCAS(&lock, 0, 1) != 0)
+        continue;
+    atomicExch(&lock, 0);
+    printf("%d took %lld ", blockIdx.x, clock64() - start);
+}
+
 __global__ void announce()
 {
     if (atomicCAS(&winner, -1, blockIdx.x) == -1)
@@ -154,6 +164,13 @@ static int timed_output()
     return 0;
 }
 
+static int cycles()
+{
+    puts("cycles:");
+    clock_in<<<3, 1>>>();
+    return cudaDeviceSynchronize();
+}
+
 static int greetings()
 {
     puts("before");
@@ -242,6 +259,7 @@ int main(int argc, char **argv)
     CHOOSE(rounding);
     CHOOSE(timings);
     CHOOSE(timed_output);
+    CHOOSE(cycles);
     CHOOSE(greetings);
     CHOOSE(announcement);
     CHOOSE(streams);
