@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "cli/bare/host.h"
 #include "cli/compile.h"
@@ -163,6 +164,27 @@ static void require_a_tried_schedule(struct run *run)
     fail(run, &error);
 }
 
+/* A token for one launch steers nothing in a program that ends before it. */
+static void require_the_tokens_launch(struct run *run)
+{
+    struct ws_totals totals = ws_results_totals(&run->results);
+    size_t launches = totals.checked_launches + totals.unchecked_launches;
+    struct ws_schedule schedule;
+    struct ws_error error;
+    if (!run->options->fuzz.token || run->results.errors.count ||
+        ws_schedule_parse(run->options->fuzz.token, &schedule, &error) != WS_OK)
+        return;
+    if (schedule.launch >= (int64_t)launches) {
+        ws_fail(&error, WS_BAD_INPUT,
+                "the schedule does not fit this program: it is for launch %" PRId64
+                ", and the program made %zu",
+                schedule.launch, launches);
+        ws_error_help(&error, "give the program the arguments and the input that it was fuzzed with");
+        fail(run, &error);
+    }
+    ws_schedule_free(&schedule);
+}
+
 static int finish(struct run *run, bool has_started, int programs_status)
 {
     struct ws_error error;
@@ -211,6 +233,7 @@ int ws_run(const struct ws_options *options, struct ws_terminal *terminal)
     if (has_started && status == 0) {
         require_a_checked_launch(&run);
         require_a_tried_schedule(&run);
+        require_the_tokens_launch(&run);
     }
     return finish(&run, has_started, status);
 }

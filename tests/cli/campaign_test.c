@@ -188,7 +188,17 @@ static void test_merge_refuses(struct test *t)
     }
 }
 
-TEST_MAIN(TEST_CASE(test_a_lost_update), TEST_CASE(test_order_and_rounding),
-          TEST_CASE(test_the_plain_run_counts), TEST_CASE(test_exhaustive),
-          TEST_CASE(test_jobs_change_nothing), TEST_CASE(test_time_and_interruption),
-          TEST_CASE(test_shards_under_gnu_parallel), TEST_CASE(test_merge_refuses))
+static void test_token_for_another_launch(struct test *t)
+{
+    struct outcome run = WARPSIM(t, "run", "--schedule", "pct1-1.l1", COUNT("count_well"));
+    CHECK_STATUS(t, "a launch that never comes", &run, 125);
+    CHECK_CONTAINS(t, "says so", run.err, "it is for launch 1, and the program made 1");
+    run = WARPSIM(t, "run", "--schedule", "pct1-1.l0", COUNT("count_well"));
+    CHECK_STATUS(t, "one that does", &run, 0);
+}
+
+TEST_MAIN(TEST_CASE(test_token_for_another_launch), TEST_CASE(test_a_lost_update),
+          TEST_CASE(test_order_and_rounding), TEST_CASE(test_the_plain_run_counts),
+          TEST_CASE(test_exhaustive), TEST_CASE(test_jobs_change_nothing),
+          TEST_CASE(test_time_and_interruption), TEST_CASE(test_shards_under_gnu_parallel),
+          TEST_CASE(test_merge_refuses))
