@@ -72,11 +72,6 @@ void ws_device_drop_work(struct ws_device *device)
     }
 }
 
-static bool is_finished(const struct ws_grid *grid)
-{
-    return grid->blocks_done == grid->block_count;
-}
-
 static bool can_start(const struct ws_stream *stream)
 {
     return stream->first && !stream->first->grid &&
@@ -120,7 +115,7 @@ static enum ws_turn take_turn(struct ws_stream *stream)
     if (started == WS_TURN_STOPPED || !stream->first || !stream->first->grid)
         return started;
     enum ws_turn turn = run_grid(stream->first->grid);
-    if (turn == WS_TURN_STOPPED || !is_finished(stream->first->grid))
+    if (turn == WS_TURN_STOPPED || !ws_grid_is_finished(stream->first->grid))
         return WS_MAX(started, turn);
     end_launch(stream);
     return WS_TURN_ADVANCED;
@@ -166,7 +161,7 @@ static enum ws_turn run_steered_round(struct ws_device *device)
     if (round == WS_TURN_STOPPED)
         return round;
     WS_VEC_EACH (stream, &device->streams) {
-        if ((*stream)->first && (*stream)->first->grid && is_finished((*stream)->first->grid))
+        if ((*stream)->first && (*stream)->first->grid && ws_grid_is_finished((*stream)->first->grid))
             end_launch(*stream);
     }
     enum ws_turn late = device->scheduler->is_idle ? start_some_task(device, true) : WS_TURN_FINISHED;
@@ -176,7 +171,7 @@ static enum ws_turn run_steered_round(struct ws_device *device)
 static enum ws_turn run_round(struct ws_device *device, struct ws_grid *alone)
 {
     if (alone)
-        return is_finished(alone) ? WS_TURN_FINISHED : run_grid(alone);
+        return ws_grid_is_finished(alone) ? WS_TURN_FINISHED : run_grid(alone);
     return ws_steers_all(device->scheduler) ? run_steered_round(device) : run_plain_round(device);
 }
 

@@ -23,7 +23,7 @@ static bool escapes(const struct ws_decoder *decoder, uint32_t reg)
 
 static enum ws_access_kind kind_of(const struct ptx_insn *insn)
 {
-    if (insn->opcode == PTX_OP_LD || insn->opcode == PTX_OP_LD_SCOPED || insn->opcode == PTX_OP_LDU)
+    if (ws_is_load(insn))
         return WS_READ;
     return insn->opcode == PTX_OP_ST || insn->opcode == PTX_OP_ST_SCOPED ? WS_WRITE : WS_ATOMIC;
 }

@@ -39,7 +39,7 @@ static bool is_quiet(const struct ptx_insn *insn)
 {
     if (insn->address.kind != PTX_OPERAND_NONE)
         return (insn->opcode == PTX_OP_LD || insn->opcode == PTX_OP_ST) && !ptx_has(insn, PTX_MOD_VOLATILE);
-    return insn->dst_count && (insn->opcode < PTX_OP_BAR_WARP || insn->opcode > PTX_OP_ELECT);
+    return insn->dst_count && !ws_synchronises(insn);
 }
 
 /* The `selp` that is the only use of the current load's value, or NULL. */

@@ -35,7 +35,7 @@ static bool is_anchored(const struct ptx_insn *insn)
 {
     if (insn->address.kind != PTX_OPERAND_NONE)
         return insn->space != PTX_PARAM;
-    return insn->dst_count == 0 || (insn->opcode >= PTX_OP_BAR_WARP && insn->opcode <= PTX_OP_ELECT);
+    return insn->dst_count == 0 || ws_synchronises(insn);
 }
 
 /* Marks one instruction of the line in each basic block, but none behind the line's own branches: the warp

@@ -1,7 +1,6 @@
 /* Finds the branches at which a thread can skip a barrier, and yet go on to work that the others do too. One
  * that leads only out of the kernel is an early return, which is correct. */
 #include "sim/decode/decoder.h"
-#include "sim/run/grid.h"
 #include "sim/run/handlers.h"
 
 static bool is_work(const struct ptx_insn *insn)

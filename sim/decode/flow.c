@@ -225,9 +225,8 @@ static bool has_effect(const struct ptx_insn *insn, const bool *steers)
         if (insn->dst[i].kind == PTX_OPERAND_REGISTER && steers[insn->dst[i].index])
             return true;
     }
-    bool synchronises = insn->opcode >= PTX_OP_BAR_WARP && insn->opcode <= PTX_OP_ELECT;
     return insn->opcode != PTX_OP_NANOSLEEP &&
-           (!insn->dst_count || insn->address.kind != PTX_OPERAND_NONE || synchronises);
+           (!insn->dst_count || insn->address.kind != PTX_OPERAND_NONE || ws_synchronises(insn));
 }
 
 enum { LONGEST_PAUSE = 256 }; /* In instructions, over all its paths. */

@@ -3,6 +3,7 @@
 #define WS_SIM_DECODE_FLOW_H
 
 #include "frontend/module.h"
+#include "sim/decode/sorts.h"
 
 struct ws_register_flow {
     /* The register whose slot it shares, because it is only ever a copy of that one; else itself. */

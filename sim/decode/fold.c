@@ -61,10 +61,9 @@ static ws_operand read_only_source(struct ws_decoder *decoder, const struct ptx_
 
 static bool only_computes(const struct ptx_insn *insn)
 {
-    bool needs_warp = insn->opcode >= PTX_OP_BAR_WARP && insn->opcode <= PTX_OP_ELECT;
     bool is_several = insn->opcode == PTX_OP_MOV_VECTOR || insn->opcode == PTX_OP_MOV_128;
     return insn->dst_count && insn->address.kind == PTX_OPERAND_NONE && insn->opcode != PTX_OP_UNUSABLE &&
-           !needs_warp && !is_several && insn->dst_count + insn->src_count <= WS_MAX_ARGS;
+           !ws_synchronises(insn) && !is_several && insn->dst_count + insn->src_count <= WS_MAX_ARGS;
 }
 
 static bool can_be_read_only(const struct ws_decoder *decoder, const struct ptx_operand *result)

@@ -51,6 +51,11 @@ struct ws_code {
     uint32_t local_count;
 };
 
+static inline enum ws_op_role ws_role_of(const struct ws_code *code, const struct ws_op *op)
+{
+    return code->roles[op - code->ops];
+}
+
 enum { WS_MAX_ELEMENTS = 8 };
 
 /* The `detail` of a load, a store or an atomic. */

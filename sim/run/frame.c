@@ -4,11 +4,6 @@
 
 enum { FRAME_ALIGNMENT = 64 };
 
-static size_t local_bytes(const struct ws_code *code)
-{
-    return ws_align_up(code->function->frame_bytes, sizeof(uint32_t)) * WS_WARP_SIZE;
-}
-
 static struct ws_frame **spares_for(const struct ws_grid *grid, const struct ws_code *code)
 {
     return &grid->spare_frames[code->function - grid->kernel->program->module->functions];
@@ -23,13 +18,13 @@ struct ws_frame *ws_frame_take(struct ws_grid *grid, const struct ws_code *code)
     }
     size_t registers_at = ws_align_up(sizeof *frame, FRAME_ALIGNMENT);
     size_t local_at = ws_align_up(registers_at + code->register_bytes, FRAME_ALIGNMENT);
-    frame = ws_alloc_aligned(local_at + local_bytes(code) + WS_STORE_PADDING);
+    frame = ws_alloc_aligned(local_at + ws_local_bytes(code) + WS_STORE_PADDING);
     frame->code = code;
     frame->registers = (uint8_t *)frame + registers_at;
     frame->local = (uint8_t *)frame + local_at;
     frame->taints.register_count = code->function->register_count;
-    if (grid->tracks_undefined && local_bytes(code))
-        frame->shadow = ws_shadow_create(local_bytes(code));
+    if (grid->tracks_undefined && ws_local_bytes(code))
+        frame->shadow = ws_shadow_create(ws_local_bytes(code));
     return frame;
 }
 
@@ -39,8 +34,8 @@ void ws_frame_start(struct ws_warp *warp, struct ws_frame *frame, ws_lanes lanes
     frame->lanes = lanes;
     if (code->zeroed_bytes)
         memset(frame->registers, 0, code->zeroed_bytes);
-    if (local_bytes(code))
-        memset(frame->local, 0, local_bytes(code));
+    if (ws_local_bytes(code))
+        memset(frame->local, 0, ws_local_bytes(code));
     if (frame->shadow)
         ws_shadow_reset(frame->shadow);
     if (frame->taints.list.count)

@@ -200,9 +200,21 @@ void ws_report_split_barriers(struct ws_warp *warp);
 /* Opens the barriers that waited only for a warp that has now exited. */
 void ws_recount_barriers(struct ws_block *block);
 
-static inline bool ws_is_barrier(const struct ptx_insn *insn)
+/* How many of its blocks the GPU holds at once. */
+static inline uint64_t ws_grid_capacity(const struct ws_grid *grid)
 {
-    return insn->opcode >= PTX_OP_BAR_SYNC && insn->opcode <= PTX_OP_BARRIER_VOTE;
+    return (uint64_t)grid->device->options.gpu->sm_count * grid->blocks_per_sm;
+}
+
+/* Whether a block is left to start, and the GPU has room for it. */
+static inline bool ws_grid_has_room(const struct ws_grid *grid)
+{
+    return grid->blocks_started < grid->block_count && grid->resident.count < ws_grid_capacity(grid);
+}
+
+static inline bool ws_grid_is_finished(const struct ws_grid *grid)
+{
+    return grid->blocks_done == grid->block_count;
 }
 
 static inline bool ws_checks(const struct ws_grid *grid, enum ws_kind kind)

@@ -14,9 +14,9 @@ ws_lanes ws_path_own_lanes(const struct ws_warp *warp, const struct ws_path *pat
     return own;
 }
 
-const struct ws_path *ws_path_of_lane(const struct ws_warp *warp, unsigned lane)
+struct ws_path *ws_path_of_lane(const struct ws_warp *warp, unsigned lane)
 {
-    const struct ws_path *path = end_of_paths(warp) - 1;
+    struct ws_path *path = WS_VEC_LAST(&warp->paths);
     while (!(path->lanes & ws_lane_bit(lane)))
         path--;
     return path;

@@ -50,7 +50,7 @@ static const struct ws_op *run_with_care(struct ws_warp *warp, const struct ws_o
     const struct ws_code *code = warp->frame->code;
     warp->detour = NULL;
     while (op && needs_care(warp)) {
-        enum ws_op_role role = code->roles[op - code->ops];
+        enum ws_op_role role = ws_role_of(code, op);
         if (warp->is_steered && role != WS_OP_FOLLOWS && ends_step(warp, op, role)) {
             op = ws_stop_before(warp, op->pc);
             break;
@@ -211,8 +211,7 @@ static struct ws_path *continuation(struct ws_warp *warp, ws_lanes lanes)
 {
     if (warp->is_at_switch_point || warp->block->grid->is_stopped || lanes & ~warp->live)
         return NULL;
-    struct ws_path *path =
-        &warp->paths.items[ws_path_of_lane(warp, ws_first_lane(lanes)) - warp->paths.items];
+    struct ws_path *path = ws_path_of_lane(warp, ws_first_lane(lanes));
     bool goes_on = path->lanes == lanes && path->state == WS_PATH_READY && ws_path_is_leaf(warp, path) &&
                    warp->block->ready & ws_lane_bit(warp->index);
     return goes_on && (!warp->block->grid->is_lockstep || path == WS_VEC_LAST(&warp->paths)) ? path : NULL;

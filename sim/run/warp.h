@@ -26,6 +26,12 @@ static inline uint32_t ws_local_index(uint32_t offset, unsigned lane)
     return offset / 4 * WS_LOCAL_ROW + lane * 4 + offset % 4;
 }
 
+/* Of one frame, for all lanes. */
+static inline size_t ws_local_bytes(const struct ws_code *code)
+{
+    return ws_align_up(code->function->frame_bytes, sizeof(uint32_t)) * WS_WARP_SIZE;
+}
+
 struct ws_frame {
     const struct ws_code *code;
     const struct ws_call_chain *context;
@@ -156,7 +162,7 @@ static inline bool ws_path_is_leaf(const struct ws_warp *warp, const struct ws_p
 }
 
 /* The topmost path that holds a live lane: where that lane is. */
-const struct ws_path *ws_path_of_lane(const struct ws_warp *warp, unsigned lane);
+struct ws_path *ws_path_of_lane(const struct ws_warp *warp, unsigned lane);
 
 /* The operations below change the stack, so pointers to paths go stale. */
 

@@ -39,11 +39,6 @@ static uint32_t sm_for(const struct ws_grid *grid, uint64_t index)
     return sm;
 }
 
-static bool has_room(const struct ws_grid *grid)
-{
-    return grid->blocks_started < grid->block_count && grid->resident.count < ws_grid_capacity(grid);
-}
-
 static struct ws_block *start_block(struct ws_scheduler *scheduler, struct ws_grid *grid, uint64_t index)
 {
     struct ws_block *block = ws_block_begin(grid, index, sm_for(grid, index));
@@ -67,20 +62,20 @@ static void start_next_block(struct ws_scheduler *scheduler, struct ws_grid *gri
 
 void ws_admit_blocks(struct ws_scheduler *scheduler, struct ws_grid *grid)
 {
-    while (has_room(grid) && grid->resident.count < WS_MAX(grid->plan->residency / 2, 1))
+    while (ws_grid_has_room(grid) && grid->resident.count < WS_MAX(grid->plan->residency / 2, 1))
         start_next_block(scheduler, grid);
 }
 
 /* A cooperative launch is promised that all its blocks are resident. */
 static bool is_held_back(const struct ws_grid *grid)
 {
-    return grid->plan->residency % 2 && !grid->task->launch.cooperative && has_room(grid);
+    return grid->plan->residency % 2 && !grid->task->launch.cooperative && ws_grid_has_room(grid);
 }
 
 bool ws_admit_extra_block(struct ws_scheduler *scheduler)
 {
     WS_VEC_EACH (grid, &scheduler->grids) {
-        if (has_room(*grid) && !is_held_back(*grid)) {
+        if (ws_grid_has_room(*grid) && !is_held_back(*grid)) {
             start_next_block(scheduler, *grid);
             return true;
         }
@@ -103,7 +98,7 @@ struct ws_block *ws_summon_block(struct ws_scheduler *scheduler, struct ws_grid 
         if ((*block)->info.index == index)
             return *block;
     }
-    if (index >= grid->block_count || !has_room(grid) || has_started(grid, index))
+    if (index >= grid->block_count || !ws_grid_has_room(grid) || has_started(grid, index))
         return NULL;
     *ws_map_at(&grid->plan->early, index) = true;
     return start_block(scheduler, grid, index);

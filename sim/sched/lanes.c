@@ -14,7 +14,7 @@ static struct ws_path *ready_path_of(struct ws_warp *warp, uint64_t lane)
 {
     if (lane >= WS_WARP_SIZE || !(warp->live & ws_lane_bit(lane)))
         return NULL;
-    struct ws_path *path = &warp->paths.items[ws_path_of_lane(warp, lane) - warp->paths.items];
+    struct ws_path *path = ws_path_of_lane(warp, lane);
     return path->state == WS_PATH_READY ? path : NULL;
 }
 

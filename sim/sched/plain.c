@@ -54,8 +54,7 @@ static enum ws_turn run_block(struct ws_block *block)
 static bool admit_block(struct ws_grid *grid)
 {
     uint32_t sm_count = grid->device->options.gpu->sm_count;
-    if (grid->blocks_started == grid->block_count ||
-        grid->resident.count == (size_t)sm_count * grid->blocks_per_sm)
+    if (!ws_grid_has_room(grid))
         return false;
     uint32_t sm;
     do {
@@ -89,5 +88,5 @@ enum ws_turn ws_plain_round(struct ws_grid *grid)
         }
         outcome = WS_MAX(outcome, turn);
     }
-    return outcome != WS_TURN_STOPPED && grid->blocks_done == grid->block_count ? WS_TURN_FINISHED : outcome;
+    return outcome != WS_TURN_STOPPED && ws_grid_is_finished(grid) ? WS_TURN_FINISHED : outcome;
 }

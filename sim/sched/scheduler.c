@@ -239,7 +239,7 @@ void ws_unschedule_grid(struct ws_grid *grid)
     struct ws_scheduler *scheduler = grid->device->scheduler;
     if (grid->is_weak)
         ws_weak_end(grid);
-    if (grid->blocks_done == grid->block_count)
+    if (ws_grid_is_finished(grid))
         ws_report_stranded_thread(grid);
     else
         drop_warps(scheduler);

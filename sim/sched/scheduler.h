@@ -168,9 +168,4 @@ struct ws_lane_wishes ws_shape_freely(struct ws_scheduler *scheduler, struct ws_
 uint64_t ws_random_priority(struct ws_scheduler *scheduler, struct ws_warp *warp);
 #define WS_HELD_RANK (UINT64_C(1) << 62)
 
-static inline uint64_t ws_grid_capacity(const struct ws_grid *grid)
-{
-    return (uint64_t)grid->device->options.gpu->sm_count * grid->blocks_per_sm;
-}
-
 #endif

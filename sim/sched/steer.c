@@ -190,7 +190,7 @@ enum ws_turn ws_steer(struct ws_scheduler *scheduler)
             return WS_TURN_STOPPED;
         if (!warp->block->live)
             retire_block(scheduler, warp->block);
-        if (grid->blocks_done == grid->block_count)
+        if (ws_grid_is_finished(grid))
             return WS_TURN_ADVANCED;
         if (!ws_heart_beats(grid))
             return WS_TURN_STOPPED;

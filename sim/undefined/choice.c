@@ -41,8 +41,7 @@ static bool is_quiet(const struct ptx_module *module, const struct ptx_function 
         return stores_to_frame(module, function, insn);
     if (insn->address.kind != PTX_OPERAND_NONE)
         return insn->opcode == PTX_OP_LD && !ptx_has(insn, PTX_MOD_VOLATILE);
-    bool synchronises = insn->opcode >= PTX_OP_BAR_WARP && insn->opcode <= PTX_OP_ELECT;
-    return insn->target_count || (insn->dst_count && !synchronises) || insn->opcode == PTX_OP_RET;
+    return insn->target_count || (insn->dst_count && !ws_synchronises(insn)) || insn->opcode == PTX_OP_RET;
 }
 
 static bool is_quiet_function(const struct ptx_module *module, const struct ptx_function *function, int depth)

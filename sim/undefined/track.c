@@ -2,16 +2,6 @@
 #include "sim/run/handlers.h"
 #include "sim/undefined/undefined.h"
 
-static bool is_marker(const struct ws_op *op)
-{
-    return op->run == ws_run_join || op->run == ws_run_expect_converged;
-}
-
-static bool begins_instruction(const struct ws_code *code, const struct ws_op *op)
-{
-    return !is_marker(op) && (op == code->entries[op->pc] || is_marker(op - 1));
-}
-
 static void define_operand(struct ws_frame *frame, const struct ptx_operand *operand, ws_lanes lanes)
 {
     if (operand->kind == PTX_OPERAND_REGISTER)
@@ -65,7 +55,7 @@ enum role {
 
 static enum role role_of(const struct ptx_insn *insn)
 {
-    if (insn->opcode == PTX_OP_LD || insn->opcode == PTX_OP_LD_SCOPED || insn->opcode == PTX_OP_LDU)
+    if (ws_is_load(insn))
         return LOADS;
     if (insn->opcode == PTX_OP_CALL || insn->opcode == PTX_OP_UNUSABLE)
         return STEERS;
@@ -154,7 +144,7 @@ static bool track_lookup(struct ws_warp *warp, struct ws_place place, ws_lanes l
 void ws_track_operation(struct ws_warp *warp, const struct ws_op *op)
 {
     const struct ptx_insn *insn = ws_insn_at(ws_place_of(warp, op));
-    bool begins = begins_instruction(warp->frame->code, op);
+    bool begins = ws_role_of(warp->frame->code, op) != WS_OP_FOLLOWS;
     ws_lanes lanes = begins ? passing_lanes(warp, &insn->guard) : 0;
     ws_end_choices(warp, op, insn->opcode == PTX_OP_RET ? lanes : 0);
     if (!begins)
