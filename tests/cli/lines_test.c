@@ -21,12 +21,14 @@ static void test_lines(struct test *t)
         {"-O3", "merged", "line", "// before the merged store", true},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        const char *program = compile_cuda(t, SOURCE, WORDS("-arch=sm_90", cases[i].flag));
-        if (!program)
+        const char *ptx = compile_cuda(t, SOURCE, WORDS("-arch=sm_90", "-ptx", cases[i].flag));
+        if (!ptx)
             return;
         const char *label = ws_arena_printf(&t->arena, "%s with %s", cases[i].kernel, cases[i].flag);
         const char *path = ws_arena_printf(&t->arena, "findings.0.sites.0.%s", cases[i].member);
-        struct outcome run = WARPSIM(t, "run", program, cases[i].kernel);
+        const char *target = write_test_file(t, temporary_folder(t), "lines.ptx", read_test_file(t, ptx));
+        struct outcome run = WARPSIM(t, "run", target, "--kernel", cases[i].kernel, "--cooperative", "--grid",
+                                     "2", "--block", "128", "--arg", "s32[128]");
         CHECK_EQ(t, label, report_number(&run, path), line_holding(t, SOURCE, cases[i].line));
         CHECK_EQ(t, label, json_is_true(report_at(&run, "findings.0.sites.0.approximate")),
                  cases[i].is_approximate);

@@ -11,10 +11,9 @@ struct project {
     const char *environment[3];
 };
 
-static void write_nvcc(struct test *t, const struct project *project, const char *comment)
+static void write_nvcc(struct test *t, const struct project *project, const char *real)
 {
-    const char *script = ws_arena_printf(&t->arena, "#!/bin/sh\n# %s\nprintf x >>calls\nexec '%s' \"$@\"\n",
-                                         comment, ws_find_program(&t->arena, "nvcc"));
+    const char *script = ws_arena_printf(&t->arena, "#!/bin/sh\nprintf x >>calls\nexec '%s' \"$@\"\n", real);
     chmod(write_test_file(t, project->folder, "nvcc", script), 0755);
 }
 
@@ -26,7 +25,7 @@ static bool start_project(struct test *t, struct project *project)
     *project = (struct project){folder,
                                 {ws_arena_printf(&t->arena, "WARPSIM_CACHE=%s/cache", folder),
                                  ws_arena_printf(&t->arena, "PATH=%s:%s", folder, getenv("PATH"))}};
-    write_nvcc(t, project, "first");
+    write_nvcc(t, project, ws_find_program(&t->arena, "nvcc"));
     write_test_file(t, folder, "calls", "");
     return true;
 }
@@ -72,15 +71,16 @@ static void test_program_and_its_cache(struct test *t)
 
     write_test_file(t, headers, "device.h", "#define FACTOR 3\n");
     CHECK_EQ_TEXT(t, "a header that only device code includes", run_in(t, &project, words).out, "31\n");
-    write_nvcc(t, &project, "another release");
-    run_in(t, &project, words);
-    CHECK_EQ(t, "another nvcc", nvcc_calls(t, &project), 3 * calls);
 
     struct outcome chosen = run_in(t, &project,
                                    WORDS("run", "app.cu", "-I", "my headers", "parse.cpp", "-DEXTRA=1", "-lm",
                                          "--kernel", "show", "--", "20"));
     CHECK_STATUS(t, "`--kernel` leaves it a program", &chosen, 0);
     CHECK_EQ_TEXT(t, "`--kernel` leaves it a program", chosen.out, "61\n");
+    CHECK_EQ(t, "two builds in all", nvcc_calls(t, &project), 2 * calls);
+
+    write_nvcc(t, &project, "false");
+    CHECK_CONTAINS(t, "another nvcc is asked again", run_in(t, &project, words).err, "nvcc could not build");
 }
 
 static void test_kernels_without_main(struct test *t)

@@ -87,7 +87,7 @@ static void test_numba(struct test *t)
         return;
     struct outcome outcome = run_in(t, folder, NULL, WORDS("run", PYTHON, NUMBA));
     check_silent(t, "with its barrier", &outcome, SUMS);
-    outcome = run_in(t, folder, NULL, WORDS("fuzz", "--schedules", "2", PYTHON, NUMBA));
+    outcome = run_in(t, folder, NULL, WORDS("fuzz", "--scheduler=random", "--schedules=2", PYTHON, NUMBA));
     CHECK_STATUS(t, "fuzzed, from Numba's cache", &outcome, 0);
 
     outcome = run_in(t, prepare(t), NULL, WORDS("run", PYTHON, NUMBA, "racy"));

@@ -1,8 +1,7 @@
-// Faults whose source lines are hard to tell. The argument chooses one.
+// Faults whose source lines are hard to tell.
 #include <cooperative_groups.h>
-#include <cstring>
 
-__global__ void deserted() {
+__global__ void deserted(int *) {
   if (blockIdx.x == 1) return;
   cooperative_groups::this_grid().sync();  // in the toolkit
 }
@@ -22,13 +21,4 @@ __global__ void merged(int *out) {
     flag = 1;
   __syncthreads();
   out[threadIdx.x] = flag;
-}
-
-int main(int, char **argv) {
-  int *out;
-  cudaMalloc(&out, 128 * sizeof *out);
-  if (!strcmp(argv[1], "deserted")) cudaLaunchCooperativeKernel((void *)deserted, 2, 1, nullptr);
-  if (!strcmp(argv[1], "inlined")) inlined<<<1, 64>>>(out);
-  if (!strcmp(argv[1], "merged")) merged<<<1, 128>>>(out);
-  cudaFree(out);
 }
