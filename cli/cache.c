@@ -17,6 +17,7 @@ enum ws_status ws_cache_open(struct ws_cache_entry *entry, uint64_t key, struct 
     const char *root = ws_cache_folder(arena);
     entry->folder = ws_arena_printf(arena, "%s/%016" PRIx64, root, key);
     entry->list_path = ws_arena_printf(arena, "%s/.inputs", entry->folder);
+    entry->log_path = ws_arena_printf(arena, "%s/.log", entry->folder);
     char *lock_path = ws_arena_printf(arena, "%s/.lock", entry->folder);
     ws_make_folders(lock_path);
     entry->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -62,9 +63,12 @@ bool ws_cache_is_fresh(const struct ws_cache_entry *entry)
 }
 
 enum ws_status ws_cache_commit(const struct ws_cache_entry *entry, const struct ws_text *list,
-                               struct ws_error *error)
+                               const struct ws_text *log, struct ws_error *error)
 {
-    return ws_write_file(entry->list_path, list->chars, list->length, error);
+    if (ws_write_file(entry->log_path, log->chars, log->length, error) == WS_OK &&
+        (!list || ws_write_file(entry->list_path, list->chars, list->length, error) == WS_OK))
+        return WS_OK;
+    return ws_error_help(error, "make room, or set WARPSIM_CACHE to a folder on another disk");
 }
 
 void ws_cache_close(struct ws_cache_entry *entry)

@@ -9,7 +9,7 @@
 
 struct ws_cache_entry {
     const char *folder;
-    const char *list_path;
+    const char *list_path, *log_path;
     int lock; /* Held while the entry is open, so that parallel runs build it once. */
 };
 
@@ -21,8 +21,10 @@ bool ws_cache_is_fresh(const struct ws_cache_entry *entry);
 
 /* Adds a file to a list, as it is now. A file that is missing counts as changed once it appears. */
 void ws_cache_list_file(struct ws_text *list, const char *path);
+/* The list is NULL after a build that failed. Its log is still written, which shows whether the disk is full.
+ */
 enum ws_status ws_cache_commit(const struct ws_cache_entry *entry, const struct ws_text *list,
-                               struct ws_error *error);
+                               const struct ws_text *log, struct ws_error *error);
 
 void ws_cache_close(struct ws_cache_entry *entry);
 

@@ -17,7 +17,6 @@ struct nvcc {
     struct ws_build *build;
     struct ws_arena *arena;
     struct ws_cache_entry entry;
-    const char *log_path;
 };
 
 static const char *find_nvcc(struct ws_arena *arena, struct ws_error *error)
@@ -66,7 +65,34 @@ static uint64_t hash_command(const struct nvcc *nvcc)
     return hash_optional(hash, getcwd(here, sizeof here));
 }
 
-/* Its messages replace the log file. Returns whether it succeeded. */
+/* Through a pipe, so that a full disk does not hide what nvcc says of it. Returns whether it succeeded. */
+static bool spawn_into_log(const char *const *words, struct ws_text *log)
+{
+    int ends[2], status = -1;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, ends[1], STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    pid_t child;
+    int failure = posix_spawn(&child, words[0], &files, NULL, (char *const *)words, environ);
+    posix_spawn_file_actions_destroy(&files);
+    close(ends[1]);
+
+    char chunk[1 << 12];
+    for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(ends[0], chunk, sizeof chunk))) > 0;)
+        ws_text_append(log, chunk, size);
+    close(ends[0]);
+    if (failure)
+        ws_text_printf(log, "cannot run `%s`: %s\n", words[0], strerror(failure));
+    else
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    return status == 0;
+}
+
+/* Its messages replace the build's log. Returns whether it succeeded. */
 static bool run_nvcc(const struct nvcc *nvcc, const char *mode, const char *const *sources, size_t count,
                      const char *output)
 {
@@ -81,20 +107,10 @@ static bool run_nvcc(const struct nvcc *nvcc, const char *mode, const char *cons
     WS_VEC_PUSH(&words, "-o");
     WS_VEC_PUSH(&words, output);
     WS_VEC_PUSH(&words, NULL);
-
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, nvcc->log_path, O_WRONLY | O_CREAT | O_TRUNC,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child;
-    int status = -1;
-    if (posix_spawn(&child, nvcc->path, &files, NULL, (char *const *)words.items, environ) == 0)
-        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    posix_spawn_file_actions_destroy(&files);
+    ws_text_free(&nvcc->build->log);
+    bool has_succeeded = spawn_into_log(words.items, &nvcc->build->log);
     WS_VEC_FREE(&words);
-    return status == 0;
+    return has_succeeded;
 }
 
 /* The rule is "TARGET : FILE FILE ...", with a backslash before a space in a name and at a line's end. */
@@ -165,7 +181,7 @@ static enum ws_status rebuild(const struct nvcc *nvcc, const char *output, struc
     unlink(output); /* An earlier run may still be executing it. */
     built = built && run_nvcc(nvcc, build->mode, sources, count, output) && access(output, R_OK) == 0;
     build->output = built ? output : NULL;
-    enum ws_status status = built ? ws_cache_commit(&nvcc->entry, &list, error) : WS_OK;
+    enum ws_status status = ws_cache_commit(&nvcc->entry, built ? &list : NULL, &build->log, error);
     ws_text_free(&list);
     return status;
 }
@@ -176,7 +192,6 @@ enum ws_status ws_nvcc_build(struct ws_build *build, struct ws_terminal *termina
     struct nvcc nvcc = {.path = find_nvcc(arena, error), .build = build, .arena = arena};
     if (!nvcc.path || ws_cache_open(&nvcc.entry, hash_command(&nvcc), arena, error) != WS_OK)
         return error->status;
-    nvcc.log_path = ws_arena_printf(arena, "%s/.log", nvcc.entry.folder);
     build->output = ws_arena_printf(arena, "%s/%s", nvcc.entry.folder, build->output_name);
 
     enum ws_status status = WS_OK;
@@ -184,9 +199,10 @@ enum ws_status ws_nvcc_build(struct ws_build *build, struct ws_terminal *termina
         ws_terminal_status(terminal, "compiling %s", build->sources.items[0]);
         status = rebuild(&nvcc, build->output, error);
         ws_terminal_flush(terminal);
+    } else {
+        struct ws_error no_log;
+        ws_read_file(nvcc.entry.log_path, &build->log, &no_log);
     }
-    struct ws_error no_log;
-    ws_read_file(nvcc.log_path, &build->log, &no_log);
     ws_cache_close(&nvcc.entry);
     return status;
 }

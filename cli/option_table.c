@@ -410,6 +410,6 @@ const struct ws_command_row ws_command_table[] = {
     {"merge", WS_COMMAND_MERGE, "[options] REPORT...", "join the reports of `fuzz --shard`"},
     {"parse", WS_COMMAND_PARSE, "FILE...", "check PTX, and list its kernels"},
     {"explain", WS_COMMAND_EXPLAIN, "[KIND...]", "show a small wrong kernel and its repair"},
-    {"doctor", WS_COMMAND_HELP, "", "say what is present, and what the rest would allow"},
+    {"doctor", WS_COMMAND_DOCTOR, "", "say what is present, and what the rest would allow"},
     {0},
 };

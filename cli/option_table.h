@@ -36,6 +36,9 @@ enum ws_status ws_option_refuse(const struct ws_option_use *use, const char *wan
 enum ws_status ws_option_choose(const struct ws_option_use *use, const char *word, const char *const *names,
                                 size_t count, uint32_t *index);
 
+/* NULL if there is none. */
+const struct ws_command_row *ws_command_named(const char *name);
+
 bool ws_option_applies(const struct ws_option *option, enum ws_command command);
 
 /* What an operand is, by its name. */

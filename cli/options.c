@@ -46,11 +46,15 @@ static const struct ws_option *find_option(const char *word, const char **value)
     return NULL;
 }
 
-bool ws_takes_target(const struct ws_options *options)
+bool ws_takes_target(enum ws_command command)
 {
-    return options->command == WS_COMMAND_RUN || options->command == WS_COMMAND_FUZZ ||
-           options->command == WS_COMMAND_DEBUG || options->command == WS_COMMAND_CAPTURE ||
-           options->command == WS_COMMAND_COMPARE || options->command == WS_COMMAND_PROFILE;
+    return command == WS_COMMAND_RUN || command == WS_COMMAND_FUZZ || command == WS_COMMAND_DEBUG ||
+           command == WS_COMMAND_CAPTURE || command == WS_COMMAND_COMPARE || command == WS_COMMAND_PROFILE;
+}
+
+static bool is_named(const struct ws_option *option, const char *name)
+{
+    return strcmp(option->name, name) == 0;
 }
 
 /* A profile of some blocks would mislead, and so would a capsule or a comparison that follows skipped work.
@@ -58,35 +62,38 @@ bool ws_takes_target(const struct ws_options *options)
 static bool may_leave_out_work(const struct ws_option *option, enum ws_command command)
 {
     if (command == WS_COMMAND_PROFILE)
-        return strcmp(option->name, "--blocks") != 0;
+        return !is_named(option, "--blocks");
     if (command == WS_COMMAND_CAPTURE || command == WS_COMMAND_COMPARE)
-        return strcmp(option->name, "--stop-after") == 0;
+        return is_named(option, "--stop-after");
     return command == WS_COMMAND_RUN || command == WS_COMMAND_FUZZ;
 }
 
 bool ws_option_applies(const struct ws_option *option, enum ws_command command)
 {
-    if (option->scope == WS_FOR_COMPARE)
-        return command == WS_COMMAND_COMPARE;
-    if (option->scope == WS_FOR_CAPTURE)
-        return command == WS_COMMAND_CAPTURE;
-    if (option->scope == WS_FOR_PROFILE)
-        return command == WS_COMMAND_PROFILE;
-    if (option->scope == WS_FOR_DEBUG)
-        return command == WS_COMMAND_DEBUG;
-    if (option->scope == WS_FOR_FUZZ)
-        return command == WS_COMMAND_FUZZ;
+    /* The scopes that belong to one command. The others have 0 here, which takes no target. */
+    static const enum ws_command owners[WS_SCOPE_COUNT] = {
+        [WS_FOR_TRACE] = WS_COMMAND_RUN,       [WS_FOR_FUZZ] = WS_COMMAND_FUZZ,
+        [WS_FOR_CAPTURE] = WS_COMMAND_CAPTURE, [WS_FOR_COMPARE] = WS_COMMAND_COMPARE,
+        [WS_FOR_DEBUG] = WS_COMMAND_DEBUG,     [WS_FOR_PROFILE] = WS_COMMAND_PROFILE,
+    };
+    if (ws_takes_target(owners[option->scope]))
+        return command == owners[option->scope];
     if (option->scope == WS_FOR_LARGE_WORK)
         return may_leave_out_work(option, command);
-    if (option->scope == WS_FOR_TRACE)
-        return command == WS_COMMAND_RUN;
-    if (command == WS_COMMAND_MERGE)
-        return strcmp(option->name, "--report") == 0 || strcmp(option->name, "--fail-on") == 0 ||
-               strcmp(option->name, "--help") == 0;
-    if (command == WS_COMMAND_PARSE && strcmp(option->name, "--device") == 0)
+    if (ws_takes_target(command) || command == WS_COMMAND_HELP || is_named(option, "--help"))
         return true;
-    return (command != WS_COMMAND_PARSE && command != WS_COMMAND_EXPLAIN && command != WS_COMMAND_DAP) ||
-           strcmp(option->name, "--help") == 0;
+    if (command == WS_COMMAND_MERGE)
+        return is_named(option, "--report") || is_named(option, "--fail-on");
+    return command == WS_COMMAND_PARSE && is_named(option, "--device");
+}
+
+const struct ws_command_row *ws_command_named(const char *name)
+{
+    for (const struct ws_command_row *row = ws_command_table; row->name; row++) {
+        if (strcmp(row->name, name) == 0)
+            return row;
+    }
+    return NULL;
 }
 
 static enum ws_status unknown_option(struct parser *parser, const char *word)
@@ -135,7 +142,7 @@ static void take_program_arguments(struct parser *parser)
 static enum ws_status parse_operand(struct parser *parser, const char *word)
 {
     struct ws_options *options = parser->options;
-    if (ws_takes_target(options) && options->target && options->target != ws_target_of(word)) {
+    if (ws_takes_target(options->command) && options->target && options->target != ws_target_of(word)) {
         ws_fail(parser->error, WS_BAD_INPUT, "`%s` is no option, and no source like `%s`", word,
                 options->files.items[0]);
         return ws_error_help(parser->error, options->target == WS_TARGET_CUDA
@@ -143,7 +150,7 @@ static enum ws_status parse_operand(struct parser *parser, const char *word)
                                                 : "a kernel's arguments are given with `--arg`");
     }
     WS_VEC_PUSH(&options->files, word);
-    if (ws_takes_target(options))
+    if (ws_takes_target(options->command))
         options->target = ws_target_of(word);
     if (options->target == WS_TARGET_PROGRAM)
         take_program_arguments(parser);
@@ -164,14 +171,14 @@ static void parse_after_options(struct parser *parser)
 
 static enum ws_status parse_command(struct parser *parser, const char *word)
 {
-    struct ws_guess guess = {.typed = word};
-    for (const struct ws_command_row *row = ws_command_table; row->name; row++) {
-        if (strcmp(row->name, word) == 0) {
-            parser->options->command = row->command;
-            return WS_OK;
-        }
-        ws_guess_offer(&guess, row->name);
+    const struct ws_command_row *row = ws_command_named(word);
+    if (row) {
+        parser->options->command = row->command;
+        return WS_OK;
     }
+    struct ws_guess guess = {.typed = word};
+    for (row = ws_command_table; row->name; row++)
+        ws_guess_offer(&guess, row->name);
     ws_fail(parser->error, WS_BAD_INPUT, "unknown command `%s`", word);
     if (!guess.best)
         return ws_error_help(parser->error, "the command comes first, as in `warpsim run %s`", word);
@@ -231,6 +238,25 @@ static enum ws_status parse_words(struct parser *parser)
     return status;
 }
 
+static enum ws_status check_operands(const struct ws_options *options, const char *command,
+                                     struct ws_error *error)
+{
+    const ws_words *operands = options->files.count ? &options->files : &options->arguments;
+    if (options->command == WS_COMMAND_DAP && operands->count)
+        return ws_fail(error, WS_BAD_INPUT,
+                       "`warpsim dap` takes its target from the editor's `launch` request");
+    if (options->command == WS_COMMAND_DOCTOR && operands->count)
+        return ws_fail(error, WS_BAD_INPUT, "`warpsim doctor` does not take `%s`", operands->items[0]);
+    bool needs_files = ws_takes_target(options->command) || options->command == WS_COMMAND_MERGE ||
+                       options->command == WS_COMMAND_PARSE;
+    if (!needs_files || options->files.count)
+        return WS_OK;
+    ws_fail(error, WS_BAD_INPUT, "`warpsim %s` needs something to %s", command, command);
+    return ws_error_help(error, "name %s, or see `warpsim --help`",
+                         options->command == WS_COMMAND_MERGE ? "the JSON report of each shard"
+                                                              : "an executable or a `.ptx` file");
+}
+
 enum ws_status ws_options_parse(struct ws_options *options, const char *const *words, struct ws_error *error)
 {
     *options = (struct ws_options){
@@ -251,20 +277,11 @@ enum ws_status ws_options_parse(struct ws_options *options, const char *const *w
         return WS_OK;
     if (parse_command(&parser, words[0]) != WS_OK || parse_words(&parser) != WS_OK)
         return error->status;
-    if (options->command == WS_COMMAND_DAP && (options->files.count || options->arguments.count))
-        return ws_fail(error, WS_BAD_INPUT,
-                       "`warpsim dap` takes its target from the editor's `launch` request");
-    if (options->command == WS_COMMAND_DAP)
-        return WS_OK;
-    if (has_work(options) && options->command != WS_COMMAND_EXPLAIN && !options->files.count) {
-        ws_fail(error, WS_BAD_INPUT, "`warpsim %s` needs something to %s", words[0], words[0]);
-        return ws_error_help(error, "name %s, or see `warpsim --help`",
-                             options->command == WS_COMMAND_MERGE ? "the JSON report of each shard"
-                                                                  : "an executable or a `.ptx` file");
-    }
+    if (check_operands(options, words[0], error) != WS_OK)
+        return error->status;
     if (options->settings.converged_lines.count) /* Whatever `--checks` says. */
         options->settings.checks |= WS_KIND_BIT(WS_KIND_NOT_CONVERGED);
-    if (!ws_takes_target(options))
+    if (!ws_takes_target(options->command))
         return WS_OK;
     return ws_settle_schedule(options, error) == WS_OK ? check_target(options, error) : error->status;
 }

@@ -19,7 +19,8 @@ enum ws_command {
     WS_COMMAND_DAP,
     WS_COMMAND_MERGE,
     WS_COMMAND_PARSE,
-    WS_COMMAND_EXPLAIN
+    WS_COMMAND_EXPLAIN,
+    WS_COMMAND_DOCTOR
 };
 enum ws_target { WS_TARGET_NONE, WS_TARGET_PROGRAM, WS_TARGET_CUDA, WS_TARGET_PTX, WS_TARGET_CAPSULE };
 
@@ -118,7 +119,7 @@ struct ws_options {
 /* `words` follow the program's name and end with NULL. Free the options after an error too. */
 enum ws_status ws_options_parse(struct ws_options *options, const char *const *words, struct ws_error *error);
 
-bool ws_takes_target(const struct ws_options *options);
+bool ws_takes_target(enum ws_command command);
 
 /* Fails if an option was given that only a bare kernel takes. */
 enum ws_status ws_options_refuse_for_program(const struct ws_options *options, struct ws_error *error);

@@ -1,7 +1,6 @@
 #include "cli/run.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 #include "cli/bare/host.h"
 #include "cli/capture/capture.h"
@@ -16,12 +15,10 @@
 #include "cli/report_files.h"
 #include "cli/supervisor.h"
 #include "cli/trace.h"
-#include "tools/names.h"
+#include "cli/vacuous.h"
 #include "tools/omissions.h"
 #include "tools/profile/reports.h"
 #include "tools/text_report.h"
-
-enum { LONGEST_KERNEL_LIST = 300 }; /* So that it fits an error's help. */
 
 struct run {
     const struct ws_options *options;
@@ -103,121 +100,12 @@ static enum ws_status prepare_target(struct run *run, struct ws_error *error)
     return ws_options_refuse_for_kernel(options, error);
 }
 
-static void refuse_empty_run(struct run *run)
-{
-    struct ws_error error;
-    ws_fail(&error, WS_BAD_INPUT, "`%s` launched no kernel, so nothing was checked",
-            run->options->files.items[0]);
-    ws_error_help(&error, "%sif that is expected, pass `--allow-no-launches`",
-                  run->results.processes.count ? "" : "no process in it used CUDA; ");
-    fail(run, &error);
-}
-
-static void refuse_late_start(struct run *run)
-{
-    struct ws_error error;
-    ws_fail(&error, WS_LIMIT, "`--time` ran out before any launch was checked");
-    ws_error_help(&error, "allow more time: the program's host code counts too");
-    fail(run, &error);
-}
-
-static const char *list_kernels(struct run *run)
-{
-    struct ws_map listed = {0};
-    const char *list = "";
-    WS_VEC_EACH (process, &run->results.processes) {
-        for (size_t i = 0; i < process->launches.count && !ws_ends_with(list, "..."); i++) {
-            const char *kernel = process->launches.items[i].note.kernel;
-            if ((*ws_map_at_name(&listed, kernel))++)
-                continue;
-            const char *name =
-                ws_arena_printf(&run->arena, "`%s`", ws_name_parts(&run->arena, kernel).qualified);
-            if (!strstr(list, name))
-                list = ws_arena_printf(&run->arena, "%s%s%s", list, *list ? ", " : "",
-                                       strlen(list) < LONGEST_KERNEL_LIST ? name : "...");
-        }
-    }
-    ws_map_free(&listed);
-    return list;
-}
-
-static void refuse_empty_selection(struct run *run, size_t launches)
-{
-    const struct ws_settings *settings = &run->options->settings;
-    struct ws_error error;
-    ws_fail(&error, WS_BAD_INPUT, "no launch matches %s, so nothing was checked",
-            !settings->launches.count ? "`--kernel`"
-            : settings->kernels.count ? "both `--kernel` and `--launch`"
-                                      : "`--launch`");
-    ws_error_help(&error, "the program made %zu, numbered from 0 in each process, of %s", launches,
-                  list_kernels(run));
-    fail(run, &error);
-}
-
 static size_t count_findings(const struct ws_totals *totals, enum ws_severity mildest)
 {
     size_t count = 0;
     for (unsigned severity = mildest; severity < WS_SEVERITY_COUNT; severity++)
         count += totals->findings[severity];
     return count;
-}
-
-static void require_a_capsule(struct run *run)
-{
-    struct ws_error error;
-    if (ws_capture_require_capsule(run->options, &run->results, &error) != WS_OK)
-        fail(run, &error);
-}
-
-/* So that CI cannot pass having checked nothing. */
-static void require_a_checked_launch(struct run *run)
-{
-    struct ws_totals totals = ws_results_totals(&run->results);
-    if (run->options->allow_no_launches || run->results.errors.count || totals.checked_launches)
-        return;
-    if (run->options->capture.is_on_gpu)
-        require_a_capsule(run);
-    else if (ws_results_omit(&run->results, WS_OMITTED_AFTER_TIME))
-        refuse_late_start(run);
-    else if (totals.unchecked_launches)
-        refuse_empty_selection(run, totals.unchecked_launches);
-    else if (!count_findings(&totals, WS_SEVERITY_WARNING))
-        refuse_empty_run(run);
-}
-
-/* Nor may a campaign pass whose time ran out before its first schedule ended. */
-static void require_a_tried_schedule(struct run *run)
-{
-    const struct ws_campaign *campaign = &run->results.campaign;
-    struct ws_error error;
-    if (!campaign->identity || campaign->tried || !run->options->fuzz.seconds || run->results.errors.count ||
-        run->results.findings.count)
-        return;
-    ws_fail(&error, WS_LIMIT, "`--time` ran out before any schedule had ended, so nothing was fuzzed");
-    ws_error_help(
-        &error, "allow more time; if the plain run is quick, the host code may hang under another schedule");
-    fail(run, &error);
-}
-
-/* A token for one launch steers nothing in a program that ends before it. */
-static void require_the_tokens_launch(struct run *run)
-{
-    struct ws_totals totals = ws_results_totals(&run->results);
-    size_t launches = totals.checked_launches + totals.unchecked_launches;
-    struct ws_schedule schedule;
-    struct ws_error error;
-    if (!run->options->fuzz.token || run->results.errors.count || run->results.omissions.count ||
-        ws_schedule_parse(run->options->fuzz.token, &schedule, &error) != WS_OK)
-        return;
-    if (schedule.launch >= (int64_t)(run->first_launch + launches)) {
-        ws_fail(&error, WS_BAD_INPUT,
-                "the schedule does not fit this program: it is for launch %" PRId64
-                ", and the program made %zu",
-                schedule.launch, launches);
-        ws_error_help(&error, "give the program the arguments and the input that it was fuzzed with");
-        fail(run, &error);
-    }
-    ws_schedule_free(&schedule);
 }
 
 static int finish(struct run *run, bool has_started, int programs_status)
@@ -306,11 +194,9 @@ int ws_run(const struct ws_options *options, struct ws_terminal *terminal)
                        supervise(&run, &status, &error) == WS_OK;
     if (!has_started || ws_trace_conclude(&run.results, &error) != WS_OK)
         fail(&run, &error);
-    if (has_started && status == 0 && !run.was_abandoned) {
-        require_a_checked_launch(&run);
-        require_a_tried_schedule(&run);
-        require_the_tokens_launch(&run);
-    }
+    if (has_started && status == 0 && !run.was_abandoned &&
+        ws_refuse_vacuous_run(options, &run.results, run.first_launch, &error) != WS_OK)
+        fail(&run, &error);
     ws_conclude_omissions(&run.results);
     return finish(&run, has_started, status);
 }

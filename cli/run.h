@@ -1,4 +1,5 @@
-/* `warpsim run`, `fuzz` and `merge`. These functions write the reports, and return the exit status. */
+/* The commands that take a target, and `merge`. These functions write the reports, and return the exit
+ * status. */
 #ifndef WS_CLI_RUN_H
 #define WS_CLI_RUN_H
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/orphans.h"
 #include "tools/collector.h"
 #include "tools/omissions.h"
 
@@ -17,6 +18,8 @@ enum {
     CHECKPOINT_MILLISECONDS = 1000,
     /* After `--time`, a process that is on the device has this long to end itself. */
     GRACE_MILLISECONDS = 1500,
+    /* A CUDA program that is left running has this long to make its first call. It may never end. */
+    ORPHAN_MILLISECONDS = 5000,
 };
 
 struct supervisor {
@@ -31,6 +34,8 @@ struct supervisor {
     uint64_t stop_requested_at; /* 0 if never. */
     uint64_t checkpoint_at;
     size_t findings_at_checkpoint;
+    struct ws_orphans orphans;
+    uint64_t busy_at; /* When there last was a child or a connection. */
 };
 
 int ws_watch_signals(sigset_t *original_mask)
@@ -99,6 +104,7 @@ static void take_signals(struct supervisor *supervisor)
         else if (supervisor->child && waitpid(supervisor->child, &supervisor->wait_status, WNOHANG) > 0)
             supervisor->child = 0;
     }
+    ws_orphans_reap(&supervisor->orphans, supervisor->child);
 }
 
 static void enforce_deadline(struct supervisor *supervisor)
@@ -126,11 +132,31 @@ static bool goes_on(const struct supervisor *supervisor)
            (!supervisor->stop_requested_at || is_stopping(supervisor));
 }
 
+/* What a program leaves behind when it fails or is cut short often waits for it in vain. */
+static bool awaits_orphan(const struct supervisor *supervisor)
+{
+    struct ws_results *results = supervisor->collector.results;
+    if (supervisor->wait_status || supervisor->stop_requested_at || results->omissions.count ||
+        !ws_orphan_with_cuda(&supervisor->orphans))
+        return false;
+    if (ws_milliseconds_now() - supervisor->busy_at < ORPHAN_MILLISECONDS)
+        return true;
+    ws_results_add_remark(
+        results,
+        (struct ws_remark){
+            WS_SEVERITY_WARNING,
+            "a CUDA program is still running in the background, and what it launches from now on is not checked",
+            "have the command wait for the processes that it starts"});
+    return false;
+}
+
 static void serve(struct supervisor *supervisor)
 {
     struct ws_collector *collector = &supervisor->collector;
     supervisor->checkpoint_at = ws_milliseconds_now();
-    while (goes_on(supervisor)) {
+    while (goes_on(supervisor) || awaits_orphan(supervisor)) {
+        if (goes_on(supervisor))
+            supervisor->busy_at = ws_milliseconds_now();
         if (ws_collector_serve(collector, supervisor->signals, TICK_MILLISECONDS))
             take_signals(supervisor);
         if (goes_on(supervisor))
@@ -144,6 +170,11 @@ static void serve(struct supervisor *supervisor)
     }
 }
 
+int ws_shell_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
 int ws_conclude(int wait_status, struct ws_results *results)
 {
     if (WIFSIGNALED(wait_status)) {
@@ -154,7 +185,7 @@ int ws_conclude(int wait_status, struct ws_results *results)
         if (process->running_launches)
             ws_results_mark_partial(results, "`%s` ended during a launch", process->program);
     }
-    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    return ws_shell_status(wait_status);
 }
 
 enum ws_status ws_supervise(const struct ws_job *job, struct ws_results *results,
@@ -167,11 +198,13 @@ enum ws_status ws_supervise(const struct ws_job *job, struct ws_results *results
     limits->deadline = limits->milliseconds ? ws_milliseconds_now() + limits->milliseconds : 0;
     /* The signals stay blocked afterwards, so that none cuts the final report short. */
     supervisor.signals = ws_watch_signals(&supervisor.original_mask);
+    ws_orphans_adopt(&supervisor.orphans);
     bool started = supervisor.signals >= 0 && start_child(&supervisor);
     if (started)
         serve(&supervisor);
     else
         ws_fail(error, WS_LIMIT, "cannot start a process: %s", strerror(errno));
+    ws_orphans_release(&supervisor.orphans);
     ws_collector_close(&supervisor.collector);
     if (supervisor.signals >= 0)
         close(supervisor.signals);

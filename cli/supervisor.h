@@ -18,7 +18,10 @@ struct ws_job {
     void *context;
 };
 
-/* Gives the child's status as a shell would: 128 + N if signal N ended it. */
+/* As a shell gives it: 128 + N if signal N ended the process. */
+int ws_shell_status(int wait_status);
+
+/* Gives the child's status as a shell would. */
 enum ws_status ws_supervise(const struct ws_job *job, struct ws_results *results,
                             struct ws_terminal *terminal, int *status, struct ws_error *error);
 

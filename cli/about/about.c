@@ -1,21 +1,5 @@
 #include "cli/about/about.h"
 
-const struct ws_command_row *ws_command_named(const char *name)
-{
-    for (const struct ws_command_row *row = ws_command_table; row->name; row++) {
-        if (strcmp(row->name, name) == 0)
-            return row;
-    }
-    return NULL;
-}
-
-bool ws_command_offers(const struct ws_command_row *command, const struct ws_option *option)
-{
-    if (command->command == WS_COMMAND_HELP)
-        return strcmp(option->name, "--help") == 0;
-    return ws_option_applies(option, command->command);
-}
-
 static bool is_word(const char *word, const char *wanted)
 {
     return word && strcmp(word, wanted) == 0;
@@ -52,21 +36,12 @@ static int help(struct ws_text *out, const char *const *words, struct ws_termina
     return EXIT_SUCCESS;
 }
 
-static int doctor(struct ws_text *out, const char *const *words, struct ws_terminal *terminal)
-{
-    if (words[1])
-        return refuse(terminal, words[0], words[1]);
-    return ws_write_diagnosis(out) ? EXIT_SUCCESS : WS_EXIT_CANNOT_RUN;
-}
-
-int ws_about(const char *const *words, struct ws_terminal *terminal)
+int ws_help(const char *const *words, struct ws_terminal *terminal)
 {
     struct ws_text out = {0};
     int status = EXIT_SUCCESS;
     if (asks_for_help(words[0]))
         status = help(&out, words, terminal);
-    else if (is_word(words[0], "doctor") && !asks_for_help(words[1]))
-        status = doctor(&out, words, terminal);
     else
         ws_write_help(&out, ws_command_named(words[0]));
     fputs(ws_text_chars(&out), stdout);

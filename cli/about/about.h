@@ -7,7 +7,10 @@
 
 /* Performs a command line that parsed as WS_COMMAND_HELP. `words` follow the program's name, and end with
  * NULL. Returns the exit status. */
-int ws_about(const char *const *words, struct ws_terminal *terminal);
+int ws_help(const char *const *words, struct ws_terminal *terminal);
+
+/* Prints what is present. The exit status is a failure if something is missing that every run needs. */
+int ws_doctor(void);
 
 /* With no command, the overview. */
 void ws_write_help(struct ws_text *out, const struct ws_command_row *command);
@@ -17,14 +20,5 @@ void ws_write_man_page(struct ws_text *out);
  * `folders` or `targets`, which are files and commands. The words follow, a line each, with a tab before any
  * summary. The scripts that read this are in packaging/. */
 void ws_write_completions(struct ws_text *out, const char *const *words);
-
-/* Returns false if something is missing that every run needs. */
-bool ws_write_diagnosis(struct ws_text *out);
-
-/* NULL if there is none. */
-const struct ws_command_row *ws_command_named(const char *name);
-
-/* Whether help and completion show the option for this command. */
-bool ws_command_offers(const struct ws_command_row *command, const struct ws_option *option);
 
 #endif

@@ -33,7 +33,7 @@ static void offer_options(const struct completion *completion)
 {
     begin(completion, "words");
     for (const struct ws_option *option = ws_option_table; option->name; option++) {
-        if (ws_command_offers(completion->command, option))
+        if (ws_option_applies(option, completion->command->command))
             offer(completion, option->name, option->summary);
     }
 }
@@ -84,7 +84,8 @@ static const struct ws_option *option_with_value(const struct completion *comple
 {
     for (const struct ws_option *option = ws_option_table; option->name; option++) {
         if (strlen(option->name) == length && strncmp(option->name, word, length) == 0)
-            return option->value_name && ws_command_offers(completion->command, option) ? option : NULL;
+            return option->value_name && ws_option_applies(option, completion->command->command) ? option
+                                                                                                 : NULL;
     }
     return NULL;
 }
@@ -105,7 +106,7 @@ static void complete_dashed(struct completion completion)
 static void complete_in_command(struct completion completion, const char *const *words,
                                 const char *const *last)
 {
-    bool takes_target = ws_takes_target(&(struct ws_options){.command = completion.command->command});
+    bool takes_target = ws_takes_target(completion.command->command);
     bool takes_options = true, has_operand = false;
     for (; words < last; words++) {
         if (!takes_options || **words != '-') {

@@ -128,20 +128,19 @@ static const struct need needs[] = {
      "install the CUDA toolkit's CUPTI, or name it in " WS_CUPTI_VARIABLE, false},
 };
 
-bool ws_write_diagnosis(struct ws_text *out)
+int ws_doctor(void)
 {
     struct ws_arena arena = {0};
     bool can_run = true;
-    ws_text_printf(out, "warpsim " WS_VERSION "\n");
+    puts("warpsim " WS_VERSION);
     for (const struct need *need = needs; need < needs + ARRAY_LEN(needs); need++) {
         struct answer answer = need->look(need, &arena);
-        ws_text_printf(out, "%-8s %-10s %s\n", answer.is_present ? "ok" : "missing", need->name,
-                       answer.detail);
+        printf("%-8s %-10s %s\n", answer.is_present ? "ok" : "missing", need->name, answer.detail);
         if (!answer.is_present)
-            ws_text_printf(out, "%9swould allow: %s\n%9shelp: %s\n", "", need->allows, "", need->remedy);
+            printf("%9swould allow: %s\n%9shelp: %s\n", "", need->allows, "", need->remedy);
         can_run &= answer.is_present || !need->is_essential;
     }
-    ws_text_printf(out, "warpsim %s run programs here.\n", can_run ? "can" : "cannot");
+    printf("warpsim %s run programs here.\n", can_run ? "can" : "cannot");
     ws_arena_free(&arena);
-    return can_run;
+    return can_run ? EXIT_SUCCESS : WS_EXIT_CANNOT_RUN;
 }

@@ -155,7 +155,7 @@ static void write_options(struct ws_text *out, const struct style *style,
         size_t shown = 0;
         for (const struct ws_option *option = ws_option_table; option->name; option++) {
             if (option->scope < group->first || option->scope > group->last ||
-                (command && !ws_command_offers(command, option)))
+                (command && !ws_option_applies(option, command->command)))
                 continue;
             if (!shown++)
                 style->heading(out, group->title);
@@ -195,7 +195,7 @@ static void write_overview(struct ws_text *out)
 
 static void write_command(struct ws_text *out, const struct ws_command_row *command)
 {
-    bool takes_target = ws_takes_target(&(struct ws_options){.command = command->command});
+    bool takes_target = ws_takes_target(command->command);
     ws_text_printf(out, "warpsim %s%s%s\n  %s\n", command->name, *command->operands ? " " : "",
                    command->operands, command->summary);
     if (takes_target)

@@ -143,6 +143,14 @@ static bool is_accepted(struct host *host)
     return fits;
 }
 
+static void print_text(struct host *host, const struct ws_text *text)
+{
+    if (fwrite(ws_text_chars(text), 1, text->length, stdout) == text->length && fflush(stdout) == 0)
+        return;
+    ws_fail(&host->error, WS_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
+    ws_session_fail(host->session, &host->error);
+}
+
 /* No host code could end a stall, so it is a deadlock. */
 static void run_to_the_end(struct host *host)
 {
@@ -156,8 +164,7 @@ static void run_to_the_end(struct host *host)
         ws_device_declare_deadlock(host->device);
     }
     const struct ws_device_output *output = ws_device_output(host->device);
-    fwrite(ws_text_chars(&output->printed), 1, output->printed.length, stdout);
-    fflush(stdout);
+    print_text(host, &output->printed);
     fputs(ws_text_chars(&output->assertions), stderr);
 }
 
@@ -178,11 +185,8 @@ static void print_array(struct host *host, const char *title, const struct ws_ar
     struct ws_text text = {0};
     ws_text_printf(&text, "# %s: %s[%" PRIu64 "]\n", title, array->type->name, array->count);
     ws_array_to_text(array, PRINTED_COLUMNS, &text);
-    bool written = fputs(text.chars, stdout) >= 0 && fflush(stdout) == 0;
-    if (!written)
-        ws_fail(&host->error, WS_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
+    print_text(host, &text);
     ws_text_free(&text);
-    require(host, written);
 }
 
 static void write_output(struct host *host, const struct output *output)

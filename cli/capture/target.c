@@ -6,6 +6,7 @@
 
 #include "base/gpu.h"
 #include "cli/bare/host.h"
+#include "cli/supervisor.h"
 #include "tools/capsule/file.h"
 
 /* NULL if there is none. */
@@ -45,6 +46,27 @@ static enum ws_status choose_device(const struct ws_capsule *capsule, const char
     return ws_error_help(error, "give its file, or another device, with `--device`");
 }
 
+static void warn_of_older_device(const struct ws_capsule *capsule, const char *path,
+                                 struct ws_results *results)
+{
+    const struct ptx_function *kernel;
+    struct ws_error left_to_the_run;
+    const struct ws_gpu *gpu = &results->settings.gpu;
+    struct ptx_module *module = ws_capsule_module(capsule, &kernel, &left_to_the_run);
+    if (!module)
+        return;
+    if (module->architecture > gpu->architecture) {
+        const char *message =
+            ws_arena_printf(&results->store.arena, "checked the %s PTX of `%s`, but the %s is too old for it",
+                            module->target, basename(path), gpu->name);
+        ws_results_add_remark(
+            results,
+            (struct ws_remark){WS_SEVERITY_WARNING, message,
+                               "capture it again with that `--device`, from a program that has PTX for it"});
+    }
+    ptx_module_free(module);
+}
+
 static void supply_sources(const struct ws_capsule *capsule, struct ws_sources *sources)
 {
     WS_VEC_EACH (text, &capsule->texts) {
@@ -63,9 +85,10 @@ enum ws_status ws_prepare_capsules(const struct ws_options *options, struct ws_r
         struct ws_capsule capsule = {0};
         status = ws_capsule_load(&capsule, options->files.items[i], error);
         if (status == WS_OK) {
-            status = options->has_device
-                         ? WS_OK
-                         : choose_device(&capsule, options->files.items[i], &results->settings, error);
+            if (options->has_device)
+                warn_of_older_device(&capsule, options->files.items[i], results);
+            else
+                status = choose_device(&capsule, options->files.items[i], &results->settings, error);
             supply_sources(&capsule, &results->sources);
             *launch = WS_MAX(*launch, capsule.launch.number);
         }
@@ -93,7 +116,7 @@ int ws_start_capsules(const struct ws_options *options)
         if (child < 0 || waitpid(child, &status, 0) < 0)
             return WS_EXIT_CANNOT_RUN;
         if (WIFSIGNALED(status))
-            return 128 + WTERMSIG(status);
+            return ws_shell_status(status);
         worst = WS_MAX(worst, WEXITSTATUS(status));
     }
     return worst;

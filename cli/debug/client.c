@@ -1,8 +1,7 @@
 /* Conversations with the processes. */
 #include "cli/debug/client.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "tools/text_report.h"
 
 /* A process that has not answered Ctrl-C by then is busy with its own code. */
@@ -126,23 +125,16 @@ static struct ws_connection *next_speaker(const struct ws_client *client, bool o
     return NULL;
 }
 
-static uint64_t now_in_milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void await_halt(struct ws_client *client, bool is_step)
 {
     struct ws_inferior *inferior = &client->inferior;
-    for (uint64_t calm_at = now_in_milliseconds(); inferior->group && !inferior->fatal_signal;) {
+    for (uint64_t calm_at = ws_milliseconds_now(); inferior->group && !inferior->fatal_signal;) {
         struct ws_connection *speaker = next_speaker(client, is_step);
         if (speaker && hear(client, speaker))
             return;
         if (!inferior->wants_interrupt)
-            calm_at = now_in_milliseconds();
-        if (now_in_milliseconds() - calm_at > PATIENCE_MILLISECONDS) {
+            calm_at = ws_milliseconds_now();
+        if (ws_milliseconds_now() - calm_at > PATIENCE_MILLISECONDS) {
             ws_inferior_stop(inferior);
             client->halt = (struct ws_reply){.halt = WS_HALT_IN_HOST};
             return;

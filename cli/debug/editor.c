@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <histedit.h>
 #include <locale.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
+
+#include "base/file.h"
 
 enum { HISTORY_LINES = 1000, MOST_OFFERS = 200, COLUMNS = 80 };
 
@@ -101,10 +102,7 @@ static const char *find_history(struct ws_arena *arena)
         return NULL;
     char *path = state && *state == '/' ? ws_arena_printf(arena, "%s/warpsim/history", state)
                                         : ws_arena_printf(arena, "%s/.local/state/warpsim/history", home);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-    }
+    ws_make_folders(path);
     return path;
 }
 
@@ -134,8 +132,10 @@ struct ws_editor *ws_editor_open(struct ws_console *console, struct ws_inferior 
 {
     setlocale(LC_CTYPE, "");
     struct ws_editor *editor = WS_NEW(struct ws_editor);
-    *editor = (struct ws_editor){console,        inferior, el_init("warpsim", stdin, stdout, stderr),
-                                 history_init(), NULL,     {0}};
+    *editor = (struct ws_editor){.console = console,
+                                 .inferior = inferior,
+                                 .line = el_init("warpsim", stdin, stdout, stderr),
+                                 .history = history_init()};
     if (!editor->line || !editor->history) {
         ws_editor_close(editor);
         return NULL;

@@ -1,7 +1,8 @@
 #include "cli/fuzz/crew.h"
 
 #include <inttypes.h>
-#include <time.h>
+
+#include "base/clock.h"
 
 static const double tick_seconds = 0.1, quiet_seconds = 0.3;
 
@@ -15,9 +16,7 @@ struct worker {
 
 double ws_seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)ws_milliseconds_now() / 1000;
 }
 
 enum ws_status ws_crew_open(struct ws_fuzzer *fuzzer, size_t count, struct ws_error *error)

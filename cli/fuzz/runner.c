@@ -189,13 +189,12 @@ static struct ws_text read_back(int file)
 
 static void take_output(struct ws_runner *runner, struct ws_outcome *outcome)
 {
-    int status = runner->wait_status;
     outcome->streams[WS_DEVICE_OUTPUT] = outcome->evidence.printed;
     outcome->evidence.printed = (struct ws_text){0};
     ws_sort_lines(&outcome->streams[WS_DEVICE_OUTPUT]);
     if (!outcome->has_exited)
         return;
-    outcome->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    outcome->status = ws_shell_status(runner->wait_status);
     outcome->streams[WS_STANDARD_OUTPUT] = read_back(runner->files[STDOUT_FILENO]);
     outcome->streams[WS_STANDARD_ERROR] = read_back(runner->files[STDERR_FILENO]);
 }

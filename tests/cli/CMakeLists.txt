@@ -1,7 +1,7 @@
 foreach(name options values)
     ws_add_test(${name} unit ws_cli ws_test_command)
 endforeach()
-foreach(name bare campaign fuzz large lines program rooms sources verdict)
+foreach(name bare campaign full_disk fuzz large lines program rooms sources verdict)
     ws_add_test(${name} command ws_test_command)
 endforeach()
 ws_add_test(explain command ws_test_command ws_reports)

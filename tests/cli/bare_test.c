@@ -257,6 +257,14 @@ static void test_parse(struct test *t)
     CHECK_CONTAINS(t, "later files are still listed", run.out, "saxpy(int, float");
 }
 
+static void test_capsule_on_an_older_device(struct test *t)
+{
+    const char *capsule = "tests/formats/kept/flip.capsule";
+    CHECK_CONTAINS(t, "older", WARPSIM(t, "run", capsule, "--device", "a100").err,
+                   "warning: checked the sm_90 PTX of `flip.capsule`, but the a100 is too old for it");
+    CHECK(t, "its own", !strstr(WARPSIM(t, "run", capsule, "--device", "h100").err, "too old"));
+}
+
 static void test_help_and_version(struct test *t)
 {
     CHECK_EQ_TEXT(t, "version", WARPSIM(t, "--version").out, "warpsim " WS_VERSION "\n");
@@ -266,4 +274,5 @@ static void test_help_and_version(struct test *t)
 TEST_MAIN(TEST_CASE(test_race_report), TEST_CASE(test_results), TEST_CASE(test_saved_buffers_load_again),
           TEST_CASE(test_findings_and_statuses), TEST_CASE(test_undefined_results), TEST_CASE(test_bad_input),
           TEST_CASE(test_runs_repeat_exactly), TEST_CASE(test_colour), TEST_CASE(test_interrupt),
-          TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse), TEST_CASE(test_help_and_version))
+          TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse),
+          TEST_CASE(test_capsule_on_an_older_device), TEST_CASE(test_help_and_version))

@@ -59,6 +59,9 @@ static void test_nothing_is_lost(struct test *t)
         {"_exit", WORDS("run", host, "many", "quit"), 7, 20000, 0, false},
         {"crash", WORDS("run", host, "clean", "crash"), 128 + SIGKILL, 1, 0, true},
         {"crash after a race", WORDS("run", host, "race", "crash"), 66, 1, 1, true},
+        {"before a fork, in the child and after", WORDS("run", host, "race", "fork", "overrun"), 66, 2, 3,
+         false},
+        {"a child that outlives its parent", WORDS("run", host, "detach", "race"), 66, 1, 1, false},
         {"descriptors closed", WORDS("run", host, "clean", "close", "race"), 66, 2, 1, false},
         {"call unchecked", WORDS("run", "--checks", "race", host, "clean", "refused"), 0, 1, 0, false},
     };

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <sys/wait.h>
 #include <unistd.h>
 
 __global__ void clash(int *cell)
@@ -26,8 +27,22 @@ static void say_handled(int)
     _exit(write(STDOUT_FILENO, "handled\n", 8) == 8 ? 3 : 4);
 }
 
+// Only the child goes on, and not before its parent has ended.
+static void detach()
+{
+    int ends[2];
+    char byte;
+    if (pipe(ends) != 0 || fork() != 0)
+        _exit(0);
+    close(ends[1]);
+    if (read(ends[0], &byte, 1) == 0)
+        usleep(50000);
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "detach") == 0)
+        detach();
     int *cell;
     cudaMalloc(&cell, 8); // allocation
     cudaMemset(cell, 0, 8);
@@ -55,6 +70,10 @@ int main(int argc, char **argv)
                 pause();
         if (is("crash"))
             raise(SIGKILL);
+        if (is("fork") && fork() == 0)
+            exit(cudaFree(cell)); // CUDA refuses a child of a process that has used it.
+        if (is("fork"))
+            wait(nullptr);
         if (is("quit"))
             _exit(7);
     }
