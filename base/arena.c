@@ -6,7 +6,9 @@
 
 #include "base/alloc.h"
 
-enum { FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 1 << 20 };
+/* The largest chunks get huge pages: with small ones, a quarter of the time to load a large module went on
+ * page faults. */
+enum { FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 8 << 20 };
 
 /* For fuzzers: a chunk for each allocation, so that a sanitizer sees an access beyond it. */
 #ifdef WS_ARENA_KEEPS_APART
@@ -17,15 +19,23 @@ enum { KEEPS_APART = false };
 
 struct ws_arena_chunk {
     struct ws_arena_chunk *previous;
-    size_t size;
+    size_t size; /* With this header. */
     alignas(max_align_t) char bytes[];
 };
 
-static void add_chunk(struct ws_arena *arena, size_t needed)
+static bool is_mapped(size_t chunk_size)
 {
-    size_t size = arena->chunk ? WS_MIN(arena->chunk->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
-    size = KEEPS_APART ? needed : WS_MAX(size, needed);
-    struct ws_arena_chunk *chunk = ws_calloc(1, sizeof *chunk + size);
+    return !KEEPS_APART && chunk_size >= LARGEST_CHUNK;
+}
+
+static void add_chunk(struct ws_arena *arena, size_t wanted)
+{
+    size_t needed = sizeof(struct ws_arena_chunk) + wanted;
+    size_t usual = arena->chunk ? WS_MIN(arena->chunk->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+    size_t size = KEEPS_APART ? needed : WS_MAX(usual, needed);
+    struct ws_arena_chunk *chunk = is_mapped(size) ? ws_pages_map(size) : ws_calloc(1, size);
+    if (!chunk)
+        ws_out_of_memory();
     chunk->previous = arena->chunk;
     chunk->size = size;
     arena->chunk = chunk;
@@ -35,7 +45,7 @@ static void add_chunk(struct ws_arena *arena, size_t needed)
 void *ws_arena_alloc(struct ws_arena *arena, size_t size)
 {
     size = KEEPS_APART ? size : ws_align_up(size, alignof(max_align_t));
-    if (!arena->chunk || arena->chunk->size - arena->used < size)
+    if (!arena->chunk || arena->chunk->size - sizeof *arena->chunk - arena->used < size)
         add_chunk(arena, size);
     void *memory = arena->chunk->bytes + arena->used;
     arena->used += size;
@@ -83,7 +93,10 @@ void ws_arena_free(struct ws_arena *arena)
 {
     while (arena->chunk) {
         struct ws_arena_chunk *previous = arena->chunk->previous;
-        free(arena->chunk);
+        if (is_mapped(arena->chunk->size))
+            ws_pages_unmap(arena->chunk, arena->chunk->size);
+        else
+            free(arena->chunk);
         arena->chunk = previous;
     }
     arena->used = 0;

@@ -6,7 +6,16 @@
 
 #include "base/file.h"
 
-static const char utf8_mark[] = "\xef\xbb\xbf";
+size_t ws_utf8_mark_length(const char *bytes, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return ws_bytes_start_with(bytes, size, mark) ? strlen(mark) : 0;
+}
+
+bool ws_has_utf16_mark(const char *bytes, size_t size)
+{
+    return ws_bytes_start_with(bytes, size, "\xff\xfe") || ws_bytes_start_with(bytes, size, "\xfe\xff");
+}
 
 static bool convert_utf16(const struct ws_text *text, struct ws_text *utf8)
 {
@@ -27,12 +36,11 @@ static bool convert_utf16(const struct ws_text *text, struct ws_text *utf8)
 
 void ws_text_decode(struct ws_text *text)
 {
-    const char *chars = ws_text_chars(text);
-    if (ws_starts_with(chars, utf8_mark)) {
-        size_t length = text->length - strlen(utf8_mark);
-        memmove(text->chars, chars + strlen(utf8_mark), length);
-        ws_text_cut(text, length);
-    } else if (ws_starts_with(chars, "\xff\xfe") || ws_starts_with(chars, "\xfe\xff")) {
+    size_t mark = ws_utf8_mark_length(text->chars, text->length);
+    if (mark) {
+        memmove(text->chars, text->chars + mark, text->length - mark);
+        ws_text_cut(text, text->length - mark);
+    } else if (ws_has_utf16_mark(text->chars, text->length)) {
         struct ws_text utf8 = {0};
         bool is_converted = convert_utf16(text, &utf8);
         ws_text_free(is_converted ? text : &utf8);

@@ -4,6 +4,10 @@
 
 #include "base/error.h"
 
+/* The length of the byte-order mark of UTF-8 that the bytes start with, or 0. */
+size_t ws_utf8_mark_length(const char *bytes, size_t size);
+bool ws_has_utf16_mark(const char *bytes, size_t size);
+
 /* Text that starts with a byte-order mark, of UTF-8 or UTF-16, becomes UTF-8 without one. Any other is left
  * as it is, and so is UTF-16 that is damaged. */
 void ws_text_decode(struct ws_text *text);

@@ -1,6 +1,4 @@
 /* Reads a device file: lines of `key = value`, under headings that say where the values came from. */
-#include <ctype.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,43 +12,38 @@ enum form { TEXT, CHOICE, COUNT, LONG_COUNT, TRIPLE, FIGURE };
 
 struct key {
     const char *name;
-    enum form form;
     size_t offset;
+    enum form form;
     double least, most;
     const char *choices[2];
 };
 
 #define AT(field) offsetof(struct ws_gpu, field)
-#define LIMIT(field, form, least, most)       \
-    {                                         \
-#field, form, AT(field), least, most, \
-        {                                     \
-            0                                 \
-        }                                     \
-    }
+#define FIELD(name) #name, AT(name)
 
-static const struct key keys[] = {LIMIT(product_name, TEXT, 0, 0),
-                                  {"reconvergence", CHOICE, AT(is_lockstep), .choices = {"its", "stack"}},
-                                  {"memory", CHOICE, AT(is_weak), .choices = {"coherent", "weak"}},
-                                  {"l1_holds_global", CHOICE, AT(l1_holds_global), .choices = {"no", "yes"}},
-                                  {"ptx_architecture", COUNT, AT(architecture), 10, 90, {0}},
-                                  LIMIT(compute_capability, COUNT, 10, 999),
-                                  LIMIT(memory_bytes, LONG_COUNT, 1 << 20, 1e12),
-                                  LIMIT(clock_khz, COUNT, 1000, 1e8),
-                                  LIMIT(sm_count, COUNT, 1, 1024),
-                                  LIMIT(threads_per_block, COUNT, WS_WARP_SIZE, 1024),
-                                  LIMIT(largest_block, TRIPLE, 1, 1024),
-                                  LIMIT(largest_grid, TRIPLE, 1, INT32_MAX),
-                                  LIMIT(parameter_bytes, COUNT, 0, 32764),
-                                  LIMIT(shared_per_block, COUNT, 0, MOST_SHARED_BYTES),
-                                  LIMIT(shared_per_block_opt_in, COUNT, 0, MOST_SHARED_BYTES),
-                                  LIMIT(reserved_shared_per_block, COUNT, 0, 1 << 16),
-                                  LIMIT(threads_per_sm, COUNT, WS_WARP_SIZE, 8192),
-                                  LIMIT(blocks_per_sm, COUNT, 1, 128),
-                                  LIMIT(registers_per_sm, COUNT, 4096, 1 << 20),
-                                  LIMIT(shared_per_sm, COUNT, 0, 1 << 24),
-#define TIMING(name) {#name, FIGURE, AT(timing.name), 0.001, 1e5, {0}},
-                                  WS_TIMING_FIGURES(TIMING)
+static const struct key keys[] = {
+    {FIELD(product_name), .form = TEXT},
+    {"reconvergence", AT(is_lockstep), CHOICE, .choices = {"its", "stack"}},
+    {"memory", AT(is_weak), CHOICE, .choices = {"coherent", "weak"}},
+    {FIELD(l1_holds_global), CHOICE, .choices = {"no", "yes"}},
+    {"ptx_architecture", AT(architecture), COUNT, .least = 10, .most = 90},
+    {FIELD(compute_capability), COUNT, .least = 10, .most = 999},
+    {FIELD(memory_bytes), LONG_COUNT, .least = 1 << 20, .most = 1e12},
+    {FIELD(clock_khz), COUNT, .least = 1000, .most = 1e8},
+    {FIELD(sm_count), COUNT, .least = 1, .most = 1024},
+    {FIELD(threads_per_block), COUNT, .least = WS_WARP_SIZE, .most = 1024},
+    {FIELD(largest_block), TRIPLE, .least = 1, .most = 1024},
+    {FIELD(largest_grid), TRIPLE, .least = 1, .most = INT32_MAX},
+    {FIELD(parameter_bytes), COUNT, .least = 0, .most = 32764},
+    {FIELD(shared_per_block), COUNT, .least = 0, .most = MOST_SHARED_BYTES},
+    {FIELD(shared_per_block_opt_in), COUNT, .least = 0, .most = MOST_SHARED_BYTES},
+    {FIELD(reserved_shared_per_block), COUNT, .least = 0, .most = 1 << 16},
+    {FIELD(threads_per_sm), COUNT, .least = WS_WARP_SIZE, .most = 8192},
+    {FIELD(blocks_per_sm), COUNT, .least = 1, .most = 128},
+    {FIELD(registers_per_sm), COUNT, .least = 4096, .most = 1 << 20},
+    {FIELD(shared_per_sm), COUNT, .least = 0, .most = 1 << 24},
+#define TIMING(name) {#name, AT(timing.name), FIGURE, .least = 0.001, .most = 1e5},
+    WS_TIMING_FIGURES(TIMING)
 #undef TIMING
 };
 
@@ -62,21 +55,11 @@ struct reader {
     bool has_version, has_base, has_values, has_key[ARRAY_LEN(keys)];
 };
 
-static char *trim(char *text)
-{
-    text += strspn(text, " \t");
-    for (char *end = text + strlen(text); end > text && isspace((uint8_t)end[-1]);)
-        *--end = '\0';
-    return text;
-}
-
-/* Whatever locale the program has set. Returns what follows the number, or NULL. */
+/* Returns what follows the number, or NULL. */
 static const char *read_number(const char *text, const struct key *key, double *number)
 {
     char *end;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    *number = strtod_l(text, &end, plain);
-    freelocale(plain);
+    *number = ws_strtod(text, &end);
     bool fits = end != text && *number >= key->least && *number <= key->most;
     return fits && (key->form == FIGURE || *number == (double)(uint64_t)*number) ? end : NULL;
 }
@@ -134,7 +117,7 @@ static enum ws_status read_attribute(struct reader *reader, const char *name, co
         return ws_fail(reader->error, WS_BAD_INPUT,
                        "an attribute goes by its number in `cudaDeviceAttr`, as in `attribute.36`");
     reader->gpu->attributes[number].is_given = true;
-    return read_numbers(reader, (struct key){name, COUNT, 0, 0, INT32_MAX, {0}}, value,
+    return read_numbers(reader, (struct key){name, .form = COUNT, .most = INT32_MAX}, value,
                         &reader->gpu->attributes[number].value);
 }
 
@@ -177,7 +160,7 @@ static enum ws_status read_setting(struct reader *reader, const char *name, cons
 
 static enum ws_status read_line(struct reader *reader, char *line)
 {
-    line = trim(strsep(&line, "#"));
+    line = ws_trim(strsep(&line, "#"));
     if (!*line || strcmp(line, "[measured]") == 0 || strcmp(line, "[published]") == 0 ||
         strcmp(line, "[assumed]") == 0)
         return WS_OK;
@@ -185,7 +168,7 @@ static enum ws_status read_line(struct reader *reader, char *line)
     if (!line)
         return ws_fail(reader->error, WS_BAD_INPUT,
                        "expected `key = value`, `[measured]`, `[published]` or `[assumed]`");
-    return read_setting(reader, trim(name), trim(line));
+    return read_setting(reader, ws_trim(name), ws_trim(line));
 }
 
 /* What the simulator counts on, beyond each value's range. NULL if all holds. */

@@ -28,7 +28,7 @@ uint64_t ws_hash_text(uint64_t hash, const char *text)
 }
 
 /* The entry that holds the key, or the unused one where it belongs. */
-static struct ws_map_entry *probe(const struct ws_map *map, uint64_t key, const char *name)
+WS_INLINE struct ws_map_entry *probe(const struct ws_map *map, uint64_t key, const char *name)
 {
     for (size_t at = ws_hash_mix(0, key);; at++) {
         struct ws_map_entry *entry = &map->entries[at & (map->capacity - 1)];
@@ -49,7 +49,7 @@ static void grow(struct ws_map *map)
     free(old.entries);
 }
 
-static uint64_t *find(const struct ws_map *map, uint64_t key, const char *name)
+WS_INLINE uint64_t *find(const struct ws_map *map, uint64_t key, const char *name)
 {
     if (!map->count)
         return NULL;
@@ -57,7 +57,7 @@ static uint64_t *find(const struct ws_map *map, uint64_t key, const char *name)
     return entry->name ? &entry->value : NULL;
 }
 
-static uint64_t *find_or_add(struct ws_map *map, uint64_t key, const char *name)
+WS_INLINE uint64_t *find_or_add(struct ws_map *map, uint64_t key, const char *name)
 {
     if (map->count * 2 >= map->capacity)
         grow(map);

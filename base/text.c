@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <ctype.h>
+#include <locale.h>
 #include <stdio.h>
 
 #include "base/vec.h"
@@ -37,6 +39,12 @@ void ws_text_printf(struct ws_text *text, const char *format, ...)
     va_end(args);
 }
 
+void ws_text_cut(struct ws_text *text, size_t length)
+{
+    if (text->length > length)
+        text->chars[text->length = length] = '\0';
+}
+
 void ws_text_free(struct ws_text *text)
 {
     free(text->chars);
@@ -54,8 +62,26 @@ bool ws_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
-void ws_text_cut(struct ws_text *text, size_t length)
+bool ws_bytes_start_with(const void *bytes, size_t size, const char *prefix)
 {
-    if (text->length > length)
-        text->chars[text->length = length] = '\0';
+    return size >= strlen(prefix) && ws_starts_with(bytes, prefix);
+}
+
+double ws_strtod(const char *text, char **end)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        ws_out_of_memory();
+    double number = strtod_l(text, end, plain);
+    freelocale(plain);
+    return number;
+}
+
+char *ws_trim(char *text)
+{
+    while (isspace((uint8_t)*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && isspace((uint8_t)end[-1]);)
+        *--end = '\0';
+    return text;
 }

@@ -16,9 +16,10 @@ void ws_text_append(struct ws_text *text, const char *chars, size_t length);
 void ws_text_printf(struct ws_text *text, const char *format, ...) WS_PRINTF(2, 3);
 void ws_text_vprintf(struct ws_text *text, const char *format, va_list args) WS_PRINTF(2, 0);
 
-/* Leaves the text empty and usable. */
 /* Keeps at most so many characters. */
 void ws_text_cut(struct ws_text *text, size_t length);
+
+/* Leaves the text empty and usable. */
 void ws_text_free(struct ws_text *text);
 
 static inline const char *ws_text_chars(const struct ws_text *text)
@@ -28,5 +29,14 @@ static inline const char *ws_text_chars(const struct ws_text *text)
 
 bool ws_starts_with(const char *text, const char *prefix);
 bool ws_ends_with(const char *text, const char *suffix);
+
+/* It reads no further than the first difference, so `size` may be more than there is. */
+bool ws_bytes_start_with(const void *bytes, size_t size, const char *prefix);
+
+/* strtod, whatever locale the program that we live in has set. */
+double ws_strtod(const char *text, char **end);
+
+/* Cuts the white space off the end, and returns what follows that at the start. */
+char *ws_trim(char *text);
 
 #endif

@@ -51,13 +51,13 @@ struct ptx_insn *ptx_expand_sums(struct ptx_body *body);
 
 /* ---- operand.c: each appends to the body's destinations or sources ---- */
 
-/* What a row asks of an operand. */
+/* What a row asks of an operand. As bits, it is passed in one register. */
 struct ptx_wanted {
     enum ptx_type type;
-    bool is_destination;
-    bool may_be_wider;
-    bool may_be_special, may_be_address; /* A special register; the bare name of a variable. */
-    bool is_element;                     /* Of a list in braces, where only sizes are checked. */
+    bool is_destination : 1;
+    bool may_be_wider : 1;
+    bool may_be_special : 1, may_be_address : 1; /* A special register; the bare name of a variable. */
+    bool is_element : 1;                         /* Of a list in braces, where only sizes are checked. */
 };
 
 bool ptx_add_scalar(struct ptx_body *body, const struct ptx_node *node, struct ptx_wanted wanted);

@@ -90,6 +90,14 @@ static void derive_space_and_vector(struct ptx_form *form)
     }
 }
 
+static void derive_unusual_sources(struct ptx_form *form)
+{
+    struct ptx_span name = form->mnemonic;
+    form->takes_specials = ptx_span_is(name, "mov") || ptx_span_is(name, "cvt");
+    form->takes_addresses = ptx_span_is(name, "mov") || ptx_span_is(name, "cvta") ||
+                            ptx_span_is(name, "mapa") || ptx_span_is(name, "getctarank");
+}
+
 /* How many of the leading type suffixes the row takes. */
 static uint32_t types_taken(const struct ptx_row *row, const struct ptx_form *form)
 {
@@ -210,6 +218,7 @@ static bool choose_rows(struct ptx_forms *forms, struct reading *reading)
             return false;
     }
     derive_space_and_vector(form);
+    derive_unusual_sources(form);
     form->rows = WS_ARENA_NEW(&forms->arena, const struct ptx_row *, reading->row_count);
     for (uint32_t i = 0; i < reading->row_count; i++) {
         const struct ptx_row *row = reading->rows[i];

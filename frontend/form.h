@@ -16,6 +16,7 @@ struct ptx_form {
     uint32_t type_count;
     enum ptx_space space;
     uint32_t vector;
+    bool takes_specials, takes_addresses; /* As sources: special registers; the bare names of variables. */
     struct ptx_matrix matrix;
 
     const struct ptx_row **rows; /* In the table's order. The operands decide among them. */

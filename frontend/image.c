@@ -6,31 +6,25 @@
 #include "frontend/cubin.h"
 #include "frontend/fatbin.h"
 
-/* It reads no further than the first difference, so a short text is safe. */
-static bool starts_with(const void *image, size_t size, const char *magic)
-{
-    return size >= strlen(magic) && strncmp(image, magic, strlen(magic)) == 0;
-}
-
 static bool is_host_code(const void *image, size_t size)
 {
     Elf64_Ehdr header = {0};
-    if (size >= sizeof header && starts_with(image, size, ELFMAG))
+    if (size >= sizeof header && ws_bytes_start_with(image, size, ELFMAG))
         memcpy(&header, image, sizeof header);
-    return header.e_machine == EM_X86_64 || starts_with(image, size, ARMAG);
+    return header.e_machine == EM_X86_64 || ws_bytes_start_with(image, size, ARMAG);
 }
 
 enum ptx_image_kind ptx_image_kind(const void *image, size_t size)
 {
     if (size != PTX_UNSIZED && is_host_code(image, size))
         return PTX_IMAGE_HOST_CODE;
-    if (size == PTX_UNSIZED && starts_with(image, size, PTX_WRAPPER_MAGIC))
+    if (size == PTX_UNSIZED && ws_bytes_start_with(image, size, PTX_WRAPPER_MAGIC))
         return PTX_IMAGE_WRAPPER;
-    if (starts_with(image, size, ELFMAG))
+    if (ws_bytes_start_with(image, size, ELFMAG))
         return PTX_IMAGE_CUBIN;
-    if (starts_with(image, size, PTX_FATBIN_MAGIC))
+    if (ws_bytes_start_with(image, size, PTX_FATBIN_MAGIC))
         return PTX_IMAGE_FATBIN;
-    return starts_with(image, size, PTX_BUNDLE_MAGIC) ? PTX_IMAGE_BUNDLE : PTX_IMAGE_TEXT;
+    return ws_bytes_start_with(image, size, PTX_BUNDLE_MAGIC) ? PTX_IMAGE_BUNDLE : PTX_IMAGE_TEXT;
 }
 
 enum ws_status ptx_image_gather(const void *image, size_t size, const char *name, uint32_t architecture,

@@ -36,7 +36,7 @@ exponent   [Ee][-+]?[0-9]+
 %%
 
 [ \t\r\f\v]+                     ;
-\n                               BEGIN(INITIAL);
+\n[ \t\r\n]*                     BEGIN(INITIAL);
 "//".*                           ;
 "/*"([^*]|\*+[^*/])*\*+"/"       ;
 "/*"([^*]|\*+[^*/])*\**          return TOKEN_STRAY;
@@ -127,10 +127,15 @@ void yyfree(void *memory, yyscan_t scanner)
 
 bool ptx_run_parser(struct ptx_parser *parser)
 {
+    enum { END_MARKS = 2 }; /* Flex wants two NULs after the text, and writes in it. */
+    size_t size = parser->text.length + END_MARKS;
+    struct ws_arena arena = {0};
+    char *copy = memcpy(ws_arena_alloc(&arena, size), parser->text.text, parser->text.length);
     yyscan_t scanner;
     yylex_init_extra(parser, &scanner);
-    yy_scan_bytes(parser->text.text, (int)parser->text.length, scanner);
+    yy_scan_buffer(copy, size, scanner);
     bool parsed = ptx_yyparse(scanner, parser) == 0;
     yylex_destroy(scanner);
+    ws_arena_free(&arena);
     return parsed;
 }

@@ -23,7 +23,6 @@ static enum ptx_type widened(enum ptx_type type)
 
 static struct ptx_wanted wanted_by(const struct ptx_slot *slot, const struct ptx_form *form)
 {
-    bool is_move = ptx_span_is(form->mnemonic, "mov");
     return (struct ptx_wanted){
         .type = slot->type == PTX_FIRST_TYPE     ? form->types[0]
                 : slot->type == PTX_SECOND_TYPE  ? form->types[1]
@@ -31,9 +30,8 @@ static struct ptx_wanted wanted_by(const struct ptx_slot *slot, const struct ptx
                                                  : slot->type,
         .is_destination = slot->is_destination,
         .may_be_wider = slot->may_be_wider,
-        .may_be_special = is_move || ptx_span_is(form->mnemonic, "cvt"),
-        .may_be_address = is_move || ptx_span_is(form->mnemonic, "cvta") ||
-                          ptx_span_is(form->mnemonic, "mapa") || ptx_span_is(form->mnemonic, "getctarank"),
+        .may_be_special = form->takes_specials,
+        .may_be_address = form->takes_addresses,
     };
 }
 

@@ -1,7 +1,7 @@
 /* One operand against what its row asks: PTX ISA, "Operand Type Information". */
 #include "frontend/body.h"
 
-static ptx_operand_list *list_for(struct ptx_body *body, struct ptx_wanted wanted)
+WS_INLINE ptx_operand_list *list_for(struct ptx_body *body, struct ptx_wanted wanted)
 {
     return wanted.is_destination ? &body->destinations : &body->sources;
 }

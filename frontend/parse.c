@@ -1,10 +1,8 @@
 #include "frontend/parse.h"
 
-#include <locale.h>
+#include <elf.h>
 
-#include "base/alloc.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/encoding.h"
 
 struct ptx_node *ptx_new_node(struct ptx_parser *parser, enum ptx_node_kind kind, struct ptx_span span,
                               struct ptx_node *children)
@@ -26,7 +24,8 @@ struct ptx_node *ptx_new_operation(struct ptx_parser *parser, int operation, str
 struct ptx_statement *ptx_new_statement(struct ptx_parser *parser, enum ptx_statement_kind kind,
                                         struct ptx_span span, struct ptx_node *arguments)
 {
-    struct ptx_statement *statement = PTX_NEW(parser, struct ptx_statement);
+    struct ptx_statement *statement = WS_ARENA_NEW(&parser->syntax->statement_arena, struct ptx_statement, 1);
+    parser->tree_bytes += sizeof *statement;
     statement->kind = kind;
     statement->span = span;
     statement->arguments = arguments;
@@ -49,14 +48,9 @@ bool ptx_read_integer(struct ptx_parser *parser, struct ptx_span token, uint32_t
     return true;
 }
 
-/* The program that we live in may have set a locale whose decimal point is a comma. */
 struct ptx_literal ptx_read_decimal_float(const char *text)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        ws_out_of_memory();
-    double value = strtod_l(text, NULL, plain);
-    freelocale(plain);
+    double value = ws_strtod(text, NULL);
     struct ptx_literal literal = {.kind = PTX_NODE_F64};
     memcpy(&literal.bits, &value, sizeof value);
     return literal;
@@ -85,11 +79,6 @@ void ptx_add_debug_datum(struct ptx_parser *parser, struct ptx_span symbol, uint
 {
     if (parser->section)
         ptx_section_add_datum(parser->section, parser->datum_size, symbol, value);
-}
-
-static bool starts_with(struct ptx_span text, const char *prefix)
-{
-    return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
 }
 
 static bool fail_with_help(struct ptx_parser *parser, const char *at, const char *message, const char *help)
@@ -146,10 +135,10 @@ void ptx_syntax_error(struct ptx_parser *parser, struct ptx_span token, const ch
 
 static bool check_is_text(struct ptx_parser *parser)
 {
-    if (starts_with(parser->text, "\177ELF"))
+    if (ws_bytes_start_with(parser->text.text, parser->text.length, ELFMAG))
         return fail_with_help(parser, NULL, "this is not PTX, but an executable, a library or a cubin",
                               how_to_get_ptx);
-    if (starts_with(parser->text, "\xff\xfe") || starts_with(parser->text, "\xfe\xff"))
+    if (ws_has_utf16_mark(parser->text.text, parser->text.length))
         return fail_with_help(parser, NULL, "this is UTF-16 text, and PTX is ASCII",
                               "convert it with `iconv -f UTF-16 -t UTF-8`");
     if (memchr(parser->text.text, '\0', parser->text.length))
@@ -160,8 +149,8 @@ static bool check_is_text(struct ptx_parser *parser)
 bool ptx_parse(struct ptx_span text, struct ws_arena *arena, struct ptx_syntax *syntax,
                struct ptx_fault *fault)
 {
-    if (starts_with(text, BYTE_ORDER_MARK))
-        text = ptx_span_after(text, strlen(BYTE_ORDER_MARK));
+    /* What a program hands to the driver has not been decoded, as a file has. */
+    text = ptx_span_after(text, ws_utf8_mark_length(text.text, text.length));
     while (text.length && text.text[text.length - 1] == '\0')
         text.length--;
     struct ptx_parser parser = {
@@ -172,6 +161,7 @@ bool ptx_parse(struct ptx_span text, struct ws_arena *arena, struct ptx_syntax *
 void ptx_syntax_free(struct ptx_syntax *syntax)
 {
     ws_map_free(&syntax->files);
+    ws_arena_free(&syntax->statement_arena);
     for (size_t i = 0; i < PTX_SECTION_COUNT; i++)
         ptx_section_free(&syntax->sections[i]);
 }

@@ -19,9 +19,11 @@
 int ptx_yylex(PTX_YYSTYPE *value, struct ptx_span *location, void *scanner);
 static void ptx_yyerror(const struct ptx_span *at, void *scanner, struct ptx_parser *parser, const char *why);
 
-#define YYLLOC_DEFAULT(whole, parts, count)                                                 \
-    ((whole) = (count) ? ptx_span_join(YYRHSLOC(parts, 1), YYRHSLOC(parts, count))          \
-                       : ptx_span_after(YYRHSLOC(parts, 0), YYRHSLOC(parts, 0).length))
+/* Most rules have one part. To copy its span whole spares the processor a stall when bison reads it back. */
+#define YYLLOC_DEFAULT(whole, parts, count)                                          \
+    ((whole) = (count) == 1 ? YYRHSLOC(parts, 1)                                     \
+               : (count)    ? ptx_span_join(YYRHSLOC(parts, 1), YYRHSLOC(parts, count)) \
+                            : ptx_span_after(YYRHSLOC(parts, 0), YYRHSLOC(parts, 0).length))
 
 #define NEW(type, ...) ((type *)memcpy(PTX_NEW(parser, type), &(type){__VA_ARGS__}, sizeof(type)))
 #define NODE(kind, span, children) ptx_new_node(parser, PTX_NODE_##kind, span, children)
@@ -65,7 +67,7 @@ static void ptx_yyerror(const struct ptx_span *at, void *scanner, struct ptx_par
 %precedence UNARY
 
 %type <point> point
-%type <node> name word string integer float expression primary item guard specifier dimension
+%type <node> name word string integer float expression item guard specifier dimension
 %type <node> optional_expressions optional_specifiers optional_attribute tuning
 %type <node> branch_target
 %type <nodes> branch_targets attributes names strings integers expressions items specifiers dimensions kernel_tunings tunings
@@ -305,7 +307,17 @@ expressions
     | expressions ',' expression            { $$ = $1; PTX_APPEND($$, $3); }
     ;
 expression
-    : primary
+    : name
+    | integer
+    | float
+    | name '[' expression ']'               { $$ = NODE(ELEMENT, @$, ptx_pair($1, $3)); }
+    | name '(' expression ')'               { $$ = NODE(APPLICATION, @$, ptx_pair($1, $3)); }
+    | integer '(' expression ')'            { $$ = NODE(APPLICATION, @$, ptx_pair($1, $3)); }
+    | '(' optional_expressions ')'          { $$ = NODE(PARENTHESES, @$, $2); }
+    | '{' '}'                               { $$ = NODE(BRACES, @$, NULL); }
+    | '{' items '}'                         { $$ = NODE(BRACES, @$, $2.first); }
+    | '[' expressions ']'                   { $$ = NODE(BRACKETS, @$, $2.first); }
+    | '[' expressions ']' WORD              { $$ = NODE(BRACKETS, @$, $2.first); } /* .unified, a hint */
     | '+' expression %prec UNARY            { $$ = OPERATION('+', @$, $2, NULL); }
     | '-' expression %prec UNARY            { $$ = OPERATION('-', @$, $2, NULL); }
     | '!' expression %prec UNARY            { $$ = OPERATION('!', @$, $2, NULL); }
@@ -330,19 +342,6 @@ expression
     | expression BOTH expression            { $$ = OPERATION(PTX_BOTH, @$, $1, $3); }
     | expression EITHER expression          { $$ = OPERATION(PTX_EITHER, @$, $1, $3); }
     | expression '?' expression ':' expression { $$ = NODE(CONDITIONAL, @$, ptx_pair($1, ptx_pair($3, $5))); }
-    ;
-primary
-    : name
-    | integer
-    | float
-    | name '[' expression ']'               { $$ = NODE(ELEMENT, @$, ptx_pair($1, $3)); }
-    | name '(' expression ')'               { $$ = NODE(APPLICATION, @$, ptx_pair($1, $3)); }
-    | integer '(' expression ')'            { $$ = NODE(APPLICATION, @$, ptx_pair($1, $3)); }
-    | '(' optional_expressions ')'          { $$ = NODE(PARENTHESES, @$, $2); }
-    | '{' '}'                               { $$ = NODE(BRACES, @$, NULL); }
-    | '{' items '}'                         { $$ = NODE(BRACES, @$, $2.first); }
-    | '[' expressions ']'                   { $$ = NODE(BRACKETS, @$, $2.first); }
-    | '[' expressions ']' WORD              { $$ = NODE(BRACKETS, @$, $2.first); } /* .unified, a hint */
     ;
 items
     : item                                  { START($$, $1); }

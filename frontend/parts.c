@@ -49,7 +49,7 @@ void ptx_bundle_pack(const struct ptx_parts *parts, struct ws_text *bundle)
 bool ptx_bundle_unpack(const char *bundle, size_t size, struct ptx_parts *parts)
 {
     size_t at = strlen(PTX_BUNDLE_MAGIC), known = parts->sources.count;
-    if (size <= at || strncmp(bundle, PTX_BUNDLE_MAGIC, strlen(PTX_BUNDLE_MAGIC)) != 0)
+    if (size <= at || !ws_bytes_start_with(bundle, size, PTX_BUNDLE_MAGIC))
         return false;
     for (; at < size && bundle[at]; at += WS_VEC_LAST(&parts->sources)->size + 1)
         ptx_parts_add(parts, bundle + at, size - at);

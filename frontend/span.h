@@ -16,17 +16,18 @@ struct ptx_span {
 /* The arguments for "%.*s". */
 #define PTX_SHOW(span) (int)WS_MIN((span).length, 200), (span).text
 
-static inline struct ptx_span ptx_span_of(const char *text)
+WS_INLINE struct ptx_span ptx_span_of(const char *text)
 {
     return (struct ptx_span){text, strlen(text)};
 }
 
-static inline bool ptx_span_equals(struct ptx_span a, struct ptx_span b)
+WS_INLINE bool ptx_span_equals(struct ptx_span a, struct ptx_span b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
 }
 
-static inline bool ptx_span_is(struct ptx_span span, const char *text)
+/* Inlined, it compares with a literal in a few instructions. */
+WS_INLINE bool ptx_span_is(struct ptx_span span, const char *text)
 {
     /* Callers search tables with this, and the first letter settles most tries. */
     return (span.length == 0 || span.text[0] == text[0]) && ptx_span_equals(span, ptx_span_of(text));

@@ -29,7 +29,9 @@ struct ptx_symbol {
 };
 
 struct ptx_symbols {
-    struct ws_map innermost; /* From the hash of a name to a chain of symbols. */
+    /* From the hash of a name to a chain of symbols, innermost first. Nearly every lookup is of a function's
+     * own names, and a map of those alone stays in the cache. */
+    struct ws_map of_module, of_function;
     struct ptx_symbol *latest;
     uint32_t depth, count;
     struct ws_arena arena;

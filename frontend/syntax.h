@@ -1,5 +1,5 @@
 /* The syntax tree: what the text says, before any name, type or modifier is checked.
- * Lists are linked through `next`, and everything lives in the arena given to the parser. */
+ * Lists are linked through `next`, and all but the statements live in the arena given to the parser. */
 #ifndef WS_FRONTEND_SYNTAX_H
 #define WS_FRONTEND_SYNTAX_H
 
@@ -123,6 +123,7 @@ struct ptx_syntax {
     struct ptx_statement *statements;
     struct ws_map files;                            /* From a .file index to its string node. */
     struct ptx_section sections[PTX_SECTION_COUNT]; /* Without `.target debug`, only .debug_str. */
+    struct ws_arena statement_arena; /* Side by side, statements are walked without waiting for memory. */
 };
 
 /* Fills a zeroed `syntax`, which must be freed even after a fault. */

@@ -6,7 +6,7 @@
 
 static void test_arena(struct test *t)
 {
-    static const size_t sizes[] = {0, 1, 17, 1000, 5000, 3 << 20, 3};
+    static const size_t sizes[] = {0, 1, 17, 1000, 5000, 3 << 20, 3, 9 << 20, 5};
     uint8_t *blocks[ARRAY_LEN(sizes)];
     for (size_t i = 0; i < ARRAY_LEN(sizes); i++) {
         blocks[i] = ws_arena_alloc(&t->arena, sizes[i]);
@@ -54,6 +54,9 @@ static void test_vec_and_text(struct test *t)
     CHECK_EQ_TEXT(t, "in order", text.chars, "01345678!");
     CHECK(t, "prefix", ws_starts_with(text.chars, "013") && !ws_starts_with("0", "01"));
     CHECK(t, "suffix", ws_ends_with(text.chars, "8!") && !ws_ends_with("!", "8!"));
+    CHECK(t, "bytes", ws_bytes_start_with("abc", 2, "ab") && !ws_bytes_start_with("abc", 2, "abc"));
+    CHECK_EQ_TEXT(t, "trimmed", ws_trim((char[]){" \ta b\r\n"}), "a b");
+    CHECK_EQ_TEXT(t, "all space", ws_trim((char[]){" \n"}), "");
     WS_VEC_FREE(&numbers);
     ws_text_free(&text);
 }
