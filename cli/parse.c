@@ -1,21 +1,12 @@
 #include "cli/parse.h"
 
-#include <elf.h>
-
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/gpu.h"
 #include "cli/bare/kernel.h"
 #include "cli/bare/ptx_file.h"
+#include "cli/fatbins.h"
 #include "frontend/fatbin.h"
-
-struct fatbin_header {
-    uint32_t magic;
-    uint16_t version, header_size;
-    uint64_t size; /* Of what follows the header. */
-};
-
-#define FATBIN_MAGIC UINT32_C(0xba55ed50)
 
 struct listing {
     struct ws_terminal out;
@@ -86,20 +77,6 @@ static enum ws_status parse_text(struct listing *listing, struct ws_text *text, 
     return status;
 }
 
-size_t ws_fatbin_size(const struct ws_text *bytes, size_t offset)
-{
-    struct fatbin_header header;
-    size_t rest = bytes->length - offset;
-    if (rest < sizeof header)
-        return 0;
-    memcpy(&header, bytes->chars + offset, sizeof header);
-    if (header.magic != FATBIN_MAGIC || header.version != 1 || header.header_size != sizeof header ||
-        !header.size ||
-        header.size > UINT32_MAX) /* A tool that reads fatbins has their first bytes in its code. */
-        return 0;
-    return sizeof header + WS_MIN(header.size, rest - sizeof header);
-}
-
 /* Fails only if no fatbin has PTX: programs also carry the linker's own, which has none. */
 static enum ws_status parse_fatbins(struct listing *listing, const struct ws_text *bytes,
                                     struct ws_error *error)
@@ -107,12 +84,10 @@ static enum ws_status parse_fatbins(struct listing *listing, const struct ws_tex
     bool listed = false;
     ws_fail(error, WS_BAD_INPUT, "`%s` holds no CUDA code", listing->path);
     ws_error_help(error, "name a `.ptx` file, or a program, library or fatbin that nvcc built");
-    for (size_t offset = 0, size; offset < bytes->length; offset += size ? size : sizeof(uint32_t)) {
+    for (struct ws_found_fatbin found = {0}; ws_next_fatbin(bytes, &found);) {
         struct ptx_fatbin_choice choice;
-        size = ws_fatbin_size(bytes, offset);
-        struct ptx_module *module = size ? ptx_fatbin_load(bytes->chars + offset, size, listing->path,
-                                                           listing->architecture, &choice, error)
-                                         : NULL;
+        struct ptx_module *module = ptx_fatbin_load(bytes->chars + found.offset, found.size, listing->path,
+                                                    listing->architecture, &choice, error);
         if (module) {
             list_module(listing, module);
             ptx_module_free(module);
@@ -130,7 +105,7 @@ static enum ws_status parse_file(struct listing *listing, struct ws_error *error
     }
     struct ws_text bytes = {0};
     enum ws_status status = ws_read_file(listing->path, &bytes, error);
-    if (status == WS_OK && (ws_starts_with(ws_text_chars(&bytes), ELFMAG) || ws_fatbin_size(&bytes, 0)))
+    if (status == WS_OK && ws_is_built_file(&bytes))
         status = parse_fatbins(listing, &bytes, error);
     else if (status == WS_OK)
         status = parse_text(listing, &bytes, error);

@@ -1,6 +1,5 @@
 #include "cli/bare/value.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,11 +14,7 @@ static const char inline_word[] = "inline ";
 
 static const char *trimmed(struct ws_arena *arena, const char *start, size_t length)
 {
-    for (; length && isspace((uint8_t)*start); length--)
-        start++;
-    while (length && isspace((uint8_t)start[length - 1]))
-        length--;
-    return ws_arena_strndup(arena, start, length);
+    return ws_trim(ws_arena_strndup(arena, start, length));
 }
 
 static enum ws_status make_room(struct ws_value_parser *parser, struct ws_array *array)

@@ -128,7 +128,6 @@ void ws_dap_announce_halt(struct ws_adapter *adapter);
 
 /* ---- threads.c ---- */
 
-json_int_t ws_dap_thread_of(struct ws_adapter *adapter, struct ws_warp_id warp);
 /* The thread of the focus. */
 json_int_t ws_dap_focused_thread(struct ws_adapter *adapter);
 /* Of the arguments' `threadId`. NULL on an error. */

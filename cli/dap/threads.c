@@ -3,7 +3,7 @@
 
 #include "cli/dap/adapter.h"
 
-json_int_t ws_dap_thread_of(struct ws_adapter *adapter, struct ws_warp_id warp)
+static json_int_t thread_of(struct ws_adapter *adapter, struct ws_warp_id warp)
 {
     uint64_t key = ws_hash_mix(ws_hash_mix(ws_hash_mix(0, warp.launch), warp.block), warp.warp);
     uint64_t *count = ws_map_at(&adapter->threads_by_warp, key);
@@ -17,8 +17,7 @@ json_int_t ws_dap_thread_of(struct ws_adapter *adapter, struct ws_warp_id warp)
 json_int_t ws_dap_focused_thread(struct ws_adapter *adapter)
 {
     const struct ws_client *client = adapter->client;
-    return ws_client_has_device(client) ? ws_dap_thread_of(adapter, client->here.focus.warp)
-                                        : WS_DAP_HOST_THREAD;
+    return ws_client_has_device(client) ? thread_of(adapter, client->here.focus.warp) : WS_DAP_HOST_THREAD;
 }
 
 static json_t *describe_warp(struct ws_adapter *adapter, const struct ws_warp_note *warp,
@@ -40,7 +39,7 @@ static json_t *describe_warp(struct ws_adapter *adapter, const struct ws_warp_no
                    activities[warp->activity]);
     if (warp->active && warp->active != warp->launched)
         ws_text_printf(&name, ", lanes 0x%08x", warp->active);
-    json_t *thread = json_pack("{sI ss}", "id", ws_dap_thread_of(adapter, warp->id), "name", name.chars);
+    json_t *thread = json_pack("{sI ss}", "id", thread_of(adapter, warp->id), "name", name.chars);
     ws_text_free(&name);
     return thread;
 }

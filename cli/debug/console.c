@@ -1,6 +1,4 @@
 /* Performing lines of commands. */
-#include <ctype.h>
-
 #include "cli/debug/commands/table.h"
 
 enum { DEEPEST_NESTING = 64, USUAL_LIST_SIZE = 10 };
@@ -44,14 +42,11 @@ bool ws_console_abandon_body(struct ws_console *console)
     return had_one;
 }
 
-static const char *trimmed(struct ws_arena *arena, const char *line)
+/* Without spaces at its ends, and with `!` spelt out. */
+static const char *tidied(struct ws_arena *arena, const char *typed)
 {
-    line = ws_skip_spaces(line);
-    size_t length = strlen(line);
-    while (length && isspace((uint8_t)line[length - 1]))
-        length--;
-    return *line == '!' ? ws_arena_printf(arena, "shell %.*s", (int)length - 1, line + 1)
-                        : ws_arena_strndup(arena, line, length);
+    const char *line = ws_trim(ws_arena_strdup(arena, typed));
+    return *line == '!' ? ws_arena_printf(arena, "shell %s", line + 1) : line;
 }
 
 static void prepare_repeat(struct ws_console *console, const char *line)
@@ -140,7 +135,7 @@ static bool perform(struct ws_console *console, const char *line, const char *sh
 static bool take_line(struct ws_console *console, const char *typed, bool may_repeat)
 {
     struct ws_arena arena = {0};
-    const char *shown = trimmed(&arena, typed), *line = shown;
+    const char *shown = tidied(&arena, typed), *line = shown;
     if (!*line && may_repeat)
         line = ws_arena_strdup(&arena, ws_text_chars(&console->repeat));
     else if (*line && *line != '#' && !console->depth && !console->open_bodies)

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/bare/ptx_file.h"
-#include "cli/parse.h"
+#include "cli/fatbins.h"
 #include "frontend/fatbin.h"
 #include "tools/capsule/file.h"
 
@@ -16,12 +16,9 @@ static void read_fatbins(struct ws_preview *preview, const struct ws_text *bytes
 {
     struct ptx_fatbin_choice choice;
     struct ws_error left_out;
-    for (size_t offset = 0, size; offset < bytes->length; offset += size ? size : sizeof(uint32_t)) {
-        size = ws_fatbin_size(bytes, offset);
-        if (size)
-            keep(preview, ptx_fatbin_load(bytes->chars + offset, size, basename(preview->program),
-                                          preview->architecture, &choice, &left_out));
-    }
+    for (struct ws_found_fatbin found = {0}; ws_next_fatbin(bytes, &found);)
+        keep(preview, ptx_fatbin_load(bytes->chars + found.offset, found.size, basename(preview->program),
+                                      preview->architecture, &choice, &left_out));
 }
 
 static void read_file(struct ws_preview *preview, const char *path)

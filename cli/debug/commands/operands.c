@@ -53,10 +53,7 @@ const char *ws_take_condition(struct ws_console *console, const char **text)
     for (const char *at = *text; (at = strstr(at, "if")); at++) {
         if ((at > *text && !isspace((uint8_t)at[-1])) || (at[2] && at[2] != '(' && !isspace((uint8_t)at[2])))
             continue;
-        size_t length = at - *text;
-        while (length && isspace((uint8_t)(*text)[length - 1]))
-            length--;
-        *text = ws_arena_strndup(&console->scratch, *text, length);
+        *text = ws_trim(ws_arena_strndup(&console->scratch, *text, at - *text));
         return ws_skip_spaces(at + strlen("if"));
     }
     return NULL;

@@ -32,7 +32,7 @@ static bool is_cut_short(const struct ws_console *console)
            (console->is_at_point && console->has_moved);
 }
 
-bool ws_perform_script(struct ws_console *console, struct ws_script script)
+static bool perform_script(struct ws_console *console, struct ws_script script)
 {
     for (size_t at = 0; at < script.count && !is_cut_short(console); at++) {
         const char *line = script.lines[at];
@@ -67,15 +67,14 @@ bool ws_do_if(struct ws_console *console, const char *operands)
     size_t middle = find_line(console, body, 0, "else");
     bool holds = false;
     return test(console, operands, &holds) &&
-           ws_perform_script(console,
-                             holds ? part_of(body, 0, middle) : part_of(body, middle + 1, body.count));
+           perform_script(console, holds ? part_of(body, 0, middle) : part_of(body, middle + 1, body.count));
 }
 
 bool ws_do_while(struct ws_console *console, const char *operands)
 {
     struct ws_script body = console->body;
     for (bool holds = true; holds && !is_cut_short(console);) {
-        if (!test(console, operands, &holds) || (holds && !ws_perform_script(console, body)))
+        if (!test(console, operands, &holds) || (holds && !perform_script(console, body)))
             return false;
     }
     return true;
@@ -127,7 +126,7 @@ bool ws_perform_point_scripts(struct ws_console *console)
         console->has_moved = false;
         for (size_t i = 0; !console->has_moved && has_succeeded && i < halt->points.count; i++) {
             struct ws_script script = ws_script_of_point(console, halt->points.items[i]);
-            has_succeeded = ws_perform_script(console, part_of(script, is_silent(script), script.count));
+            has_succeeded = perform_script(console, part_of(script, is_silent(script), script.count));
         }
     }
     console->is_at_point = console->has_moved = false;
@@ -195,7 +194,7 @@ bool ws_perform_definition(struct ws_console *console, struct ws_script script, 
         if (!(lines[i] = with_arguments(console, script.lines[i], arguments, count)))
             return false;
     }
-    return ws_perform_script(console, (struct ws_script){lines, script.count});
+    return perform_script(console, (struct ws_script){lines, script.count});
 }
 
 /* Unlike gdb it goes on after a command that fails, as `--ex` does. Ctrl-C ends it. */

@@ -94,7 +94,6 @@ struct ws_point_record *ws_break_at_any_kernel(struct ws_console *console);
 int ws_nesting_of(struct ws_console *console, const char *line);
 /* One line, and then the scripts of any points that it has stopped at. */
 bool ws_perform_nested(struct ws_console *console, const char *line, struct ws_script body);
-bool ws_perform_script(struct ws_console *console, struct ws_script script);
 bool ws_perform_point_scripts(struct ws_console *console);
 bool ws_perform_definition(struct ws_console *console, struct ws_script script, const char *operands);
 struct ws_definition *ws_find_definition(const struct ws_console *console, const char *name);
