@@ -159,6 +159,12 @@ static enum ws_status set_blocks(const struct ws_option_use *use)
     return whole_number(use, 1, MOST_SAMPLED_BLOCKS, &use->options->settings.limits.blocks);
 }
 
+static enum ws_status skip_others(const struct ws_option_use *use)
+{
+    use->options->settings.limits.skips_others = true;
+    return WS_OK;
+}
+
 static enum ws_status set_stop_after(const struct ws_option_use *use)
 {
     return whole_number(use, 1, INT64_MAX, &use->options->settings.limits.stop_after);
@@ -362,6 +368,7 @@ const struct ws_option ws_option_table[] = {
     {"--launches-per-shape", "N", WS_FOR_LARGE_WORK, set_launches_per_shape,
      "skip further repeats of a kernel and shape"},
     {"--blocks", "N", WS_FOR_LARGE_WORK, set_blocks, "run only the first, the last, edges and neighbours"},
+    {"--skip-others", NULL, WS_FOR_LARGE_WORK, skip_others, "skip cuBLAS, and launches that are not chosen"},
     {"--stop-after", "N", WS_FOR_LARGE_WORK, set_stop_after, "end the program after N launches"},
     {"--time", "SECONDS", WS_FOR_LARGE_WORK, ws_set_time, "end the program, or for `fuzz` the trying"},
 

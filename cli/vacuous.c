@@ -8,20 +8,28 @@
 
 enum { LONGEST_KERNEL_LIST = 300 }; /* So that it fits an error's help. */
 
+static const char *with_kernel(const char *list, const char *kernel, struct ws_arena *arena)
+{
+    const char *name = ws_arena_printf(arena, "`%s`", ws_name_parts(arena, kernel).qualified);
+    if (ws_ends_with(list, "...") || strstr(list, name))
+        return list;
+    return ws_arena_printf(arena, "%s%s%s", list, *list ? ", " : "",
+                           strlen(list) < LONGEST_KERNEL_LIST ? name : "...");
+}
+
 static const char *list_kernels(const struct ws_results *results, struct ws_arena *arena)
 {
     struct ws_map listed = {0};
     const char *list = "";
     WS_VEC_EACH (process, &results->processes) {
-        for (size_t i = 0; i < process->launches.count && !ws_ends_with(list, "..."); i++) {
-            const char *kernel = process->launches.items[i].note.kernel;
-            if ((*ws_map_at_name(&listed, kernel))++)
-                continue;
-            const char *name = ws_arena_printf(arena, "`%s`", ws_name_parts(arena, kernel).qualified);
-            if (!strstr(list, name))
-                list = ws_arena_printf(arena, "%s%s%s", list, *list ? ", " : "",
-                                       strlen(list) < LONGEST_KERNEL_LIST ? name : "...");
+        WS_VEC_EACH (launch, &process->launches) {
+            if (!(*ws_map_at_name(&listed, launch->note.kernel))++)
+                list = with_kernel(list, launch->note.kernel, arena);
         }
+    }
+    WS_VEC_EACH (omission, &results->omissions) {
+        if (omission->cause == WS_OMITTED_OTHER_LAUNCH)
+            list = with_kernel(list, omission->name, arena);
     }
     ws_map_free(&listed);
     return list;
@@ -54,8 +62,9 @@ static enum ws_status require_a_checked_launch(const struct ws_options *options,
         ws_fail(error, WS_LIMIT, "`--time` ran out before any launch was checked");
         return ws_error_help(error, "allow more time: the program's host code counts too");
     }
-    if (totals.unchecked_launches)
-        return refuse_empty_selection(&options->settings, results, totals.unchecked_launches, error);
+    uint64_t passed_over = totals.unchecked_launches + ws_results_omit(results, WS_OMITTED_OTHER_LAUNCH);
+    if (passed_over)
+        return refuse_empty_selection(&options->settings, results, passed_over, error);
     if (totals.findings[WS_SEVERITY_WARNING] || totals.findings[WS_SEVERITY_ERROR])
         return WS_OK;
     ws_fail(error, WS_BAD_INPUT, "`%s` launched no kernel, so nothing was checked", options->files.items[0]);

@@ -43,6 +43,10 @@ static bool is_one_too_many(struct ws_budget *budget, uint64_t shape)
 
 static bool skips_routine(struct ws_budget *budget, const struct ws_task *task)
 {
+    if (budget->uplink->settings.limits.skips_others) {
+        tell(budget, WS_OMITTED_OTHER_CALL, task->call.name, 0);
+        return true;
+    }
     if (!is_one_too_many(budget, shape_of_routine(task)))
         return false;
     tell(budget, WS_OMITTED_CALL, task->call.name, 0);
@@ -60,6 +64,10 @@ static bool skips_launch(struct ws_budget *budget, const struct ws_task *task)
         return true;
     }
     bool is_checked = ws_selection_has(budget->selection, settings, task);
+    if (settings->limits.skips_others && !is_checked) {
+        tell(budget, WS_OMITTED_OTHER_LAUNCH, task->kernel_name, blocks);
+        return true;
+    }
     if (is_one_too_many(budget, ws_hash_mix(shape_of_launch(&task->launch), is_checked))) {
         tell(budget, WS_OMITTED_REPEAT, task->kernel_name, blocks);
         return true;
@@ -87,7 +95,8 @@ static void on_blocks_left(void *self, const struct ws_task *launch, uint64_t bl
 void ws_budget_attach(struct ws_budget *budget, struct ws_device *device)
 {
     const struct ws_limits *limits = &budget->uplink->settings.limits;
-    if (limits->launches_per_shape || limits->stop_after || limits->blocks || limits->deadline)
+    if (limits->launches_per_shape || limits->stop_after || limits->blocks || limits->deadline ||
+        limits->skips_others)
         ws_device_omit(device,
                        &(struct ws_omission_rules){limits->blocks, should_skip, on_blocks_left, budget});
 }

@@ -4,19 +4,31 @@
 
 #include "tools/names.h"
 
+enum unit { LAUNCHES, CALLS, BLOCKS, FINDINGS, THE_REST };
+
 static const struct {
-    const char *name;
-    const char *deed, *one, *many; /* With a count between the first and one of the others. */
-    bool counts_blocks;
+    const char *one, *many;
+} nouns[THE_REST] = {
+    [LAUNCHES] = {"launch", "launches"},
+    [CALLS] = {"call", "calls"},
+    [BLOCKS] = {"block", "blocks"},
+    [FINDINGS] = {"finding", "findings"},
+};
+
+static const struct {
+    const char *name, *deed;
+    enum unit unit;
+    const char *doubt; /* Makes the remark a warning. */
 } causes[WS_OMISSION_CAUSES] = {
-    [WS_OMITTED_REPEAT] = {"launches-per-shape", "`--launches-per-shape` skipped", "launch", "launches",
-                           false},
-    [WS_OMITTED_CALL] = {"calls-per-shape", "`--launches-per-shape` skipped", "call", "calls", false},
-    [WS_OMITTED_BLOCKS] = {"blocks", "`--blocks` left out", "block", "blocks", true},
-    [WS_OMITTED_GIVEN_UP] = {"given-up", "gave up", "block", "blocks", true},
-    [WS_OMITTED_FINDING] = {"withheld", "withheld", "finding", "findings", false},
-    [WS_OMITTED_AFTER_COUNT] = {.name = "stop-after", .deed = "`--stop-after` ended the program"},
-    [WS_OMITTED_AFTER_TIME] = {.name = "time", .deed = "`--time` ran out"},
+    [WS_OMITTED_OTHER_LAUNCH] = {"other-launches", "`--skip-others` skipped", LAUNCHES, NULL},
+    [WS_OMITTED_OTHER_CALL] = {"other-calls", "`--skip-others` skipped", CALLS, NULL},
+    [WS_OMITTED_REPEAT] = {"launches-per-shape", "`--launches-per-shape` skipped", LAUNCHES, NULL},
+    [WS_OMITTED_CALL] = {"calls-per-shape", "`--launches-per-shape` skipped", CALLS, NULL},
+    [WS_OMITTED_BLOCKS] = {"blocks", "`--blocks` left out", BLOCKS, NULL},
+    [WS_OMITTED_GIVEN_UP] = {"given-up", "gave up", BLOCKS, "that could not go on without"},
+    [WS_OMITTED_FINDING] = {"withheld", "withheld", FINDINGS, "that may be due to"},
+    [WS_OMITTED_AFTER_COUNT] = {"stop-after", "`--stop-after` ended the program", THE_REST, NULL},
+    [WS_OMITTED_AFTER_TIME] = {"time", "`--time` ran out", THE_REST, NULL},
 };
 
 const char *ws_omission_cause_name(enum ws_omission_cause cause)
@@ -49,18 +61,20 @@ static struct ws_omission total_of(const struct ws_results *results, enum ws_omi
     return total;
 }
 
-bool ws_results_omit(const struct ws_results *results, enum ws_omission_cause cause)
+uint64_t ws_results_omit(const struct ws_results *results, enum ws_omission_cause cause)
 {
     return total_of(results, cause).count;
 }
 
 static const char *summary_of(const struct ws_omission *omission, struct ws_arena *arena)
 {
-    const char *deed = causes[omission->cause].deed, *one = causes[omission->cause].one;
-    uint64_t count = causes[omission->cause].counts_blocks ? omission->blocks : omission->count;
-    return one ? ws_arena_printf(arena, "%s %" PRIu64 " %s", deed, count,
-                                 count == 1 ? one : causes[omission->cause].many)
-               : deed;
+    const char *deed = causes[omission->cause].deed;
+    enum unit unit = causes[omission->cause].unit;
+    if (unit == THE_REST)
+        return deed;
+    uint64_t count = unit == BLOCKS ? omission->blocks : omission->count;
+    return ws_arena_printf(arena, "%s %" PRIu64 " %s", deed, count,
+                           count == 1 ? nouns[unit].one : nouns[unit].many);
 }
 
 static struct ws_remark remark_on(const struct ws_omission *omission, struct ws_arena *arena)
@@ -68,16 +82,15 @@ static struct ws_remark remark_on(const struct ws_omission *omission, struct ws_
     const char *summary = summary_of(omission, arena);
     const char *name = omission->name ? ws_name_parts(arena, omission->name).qualified : NULL;
     struct ws_remark remark = {WS_SEVERITY_NOTE, summary, NULL};
-    if (omission->cause >= WS_OMITTED_AFTER_COUNT)
+    if (causes[omission->cause].unit == THE_REST)
         remark.message = ws_arena_printf(arena, "%s %s, and the rest of the program did not run", summary,
                                          name ? ws_arena_printf(arena, "at `%s`", name) : "in host code");
     else if (name)
         remark.message = ws_arena_printf(arena, "%s of `%s`", summary, name);
-    if (omission->cause == WS_OMITTED_GIVEN_UP || omission->cause == WS_OMITTED_FINDING) {
+    const char *doubt = causes[omission->cause].doubt;
+    if (doubt) {
         remark.severity = WS_SEVERITY_WARNING;
-        remark.message = ws_arena_printf(
-            arena, "%s %s work that was left out", remark.message,
-            omission->cause == WS_OMITTED_FINDING ? "that may be due to" : "that could not go on without");
+        remark.message = ws_arena_printf(arena, "%s %s work that was left out", remark.message, doubt);
     }
     return remark;
 }
@@ -94,6 +107,18 @@ static void describe_reason(struct ws_results *results)
     }
 }
 
+/* With `--skip-others`, both sides of a program's comparison may be missing. */
+static void warn_of_own_check(struct ws_results *results)
+{
+    bool may_pass_idly =
+        ws_results_omit(results, WS_OMITTED_OTHER_LAUNCH) || ws_results_omit(results, WS_OMITTED_OTHER_CALL);
+    const char *message = ws_arena_printf(
+        &results->store.arena,
+        "work that was left out wrote nothing, so the program's own check of its results may fail%s",
+        may_pass_idly ? ", or pass and mean nothing" : "");
+    ws_results_add_remark(results, (struct ws_remark){WS_SEVERITY_NOTE, message, NULL});
+}
+
 void ws_conclude_omissions(struct ws_results *results)
 {
     bool spoils_results = false;
@@ -102,12 +127,7 @@ void ws_conclude_omissions(struct ws_results *results)
         spoils_results |= omission->cause <= WS_OMITTED_BLOCKS;
     }
     if (spoils_results)
-        ws_results_add_remark(
-            results,
-            (struct ws_remark){
-                WS_SEVERITY_NOTE,
-                "work that was left out wrote nothing, so the program's own check of its results may fail",
-                NULL});
+        warn_of_own_check(results);
     if (ws_results_omit(results, WS_OMITTED_FINDING))
         ws_results_add_remark(results,
                               (struct ws_remark){WS_SEVERITY_NOTE,

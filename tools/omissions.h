@@ -9,7 +9,8 @@ const char *ws_omission_cause_name(enum ws_omission_cause cause);
 
 /* Sums them by cause and name. */
 void ws_results_add_omission(struct ws_results *results, const struct ws_omission *omission);
-bool ws_results_omit(const struct ws_results *results, enum ws_omission_cause cause);
+/* How many times something was left out for this cause. */
+uint64_t ws_results_omit(const struct ws_results *results, enum ws_omission_cause cause);
 
 /* Once all have come: makes the results partial, with a remark on each. */
 void ws_conclude_omissions(struct ws_results *results);

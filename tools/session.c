@@ -153,7 +153,8 @@ static uint32_t count_registers(void *self, const struct ws_launch *launch, enum
 static void on_task_begin(void *self, const struct ws_task *task)
 {
     struct ws_session *session = self;
-    if (task->kind == WS_TASK_ROUTINE && !(*ws_map_at(&session->told_routines, (uintptr_t)task->call.name))++)
+    bool runs_routine = task->kind == WS_TASK_ROUTINE && !session->uplink.settings.limits.skips_others;
+    if (runs_routine && !(*ws_map_at(&session->told_routines, (uintptr_t)task->call.name))++)
         ws_uplink_tell(&session->uplink,
                        &(struct ws_message){.type = WS_MESSAGE_ROUTINE, .text = task->call.name});
     if (task->kind != WS_TASK_LAUNCH)

@@ -111,6 +111,26 @@ static void test_counts_of_launches(struct test *t)
     CHECK_EQ(t, "a chosen repeat runs", report_count(&run, "launches"), 3);
 }
 
+static void test_skipping_others(struct test *t)
+{
+    const char *path = program(t);
+    if (!path)
+        return;
+    struct outcome run = WARPSIM(t, "run", "--skip-others", "--kernel", "flip*", path, "race in shared");
+    CHECK_EQ_TEXT(t, "a bug", report_string(&run, "findings.0.kind"), "race");
+    CHECK_EQ(t, "only it runs", report_count(&run, "launches"), 1);
+    CHECK_EQ_TEXT(t, "the cause", report_string(&run, "left_out.0.cause"), "other-launches");
+    CHECK_CONTAINS(t, "the caveat", run.err, "may fail, or pass and mean nothing");
+    run = WARPSIM(t, "run", "--skip-others", "--launch", "2", path, "gather");
+    CHECK_STATUS(t, "missing indices", &run, 0);
+    CHECK_EQ_TEXT(t, "missing indices", report_string(&run, "partial_reason"),
+                  "`--skip-others` skipped 2 launches; gave up 64 blocks; withheld 1 finding");
+    run = WARPSIM(t, "run", "--skip-others", "--launch", "9", path, "gather");
+    CHECK_STATUS(t, "nothing is chosen", &run, WS_EXIT_CANNOT_RUN);
+    CHECK_CONTAINS(t, "nothing is chosen", run.err,
+                   "made 3, numbered from 0 in each process, of `number`, `gather`");
+}
+
 static void test_time(struct test *t)
 {
     const char *path = program(t);
@@ -143,4 +163,4 @@ static void test_fuzzing(struct test *t)
 TEST_MAIN(TEST_CASE(test_missing_values_give_no_finding), TEST_CASE(test_missing_writes_count_as_made),
           TEST_CASE(test_bugs_are_still_found), TEST_CASE(test_choice_of_blocks),
           TEST_CASE(test_sample_on_several_threads), TEST_CASE(test_counts_of_launches), TEST_CASE(test_time),
-          TEST_CASE(test_fuzzing))
+          TEST_CASE(test_skipping_others), TEST_CASE(test_fuzzing))

@@ -126,6 +126,9 @@ static void test_repeats_can_be_skipped(struct test *t)
     struct outcome outcome = WARPSIM(t, "run", "--launches-per-shape", "2", program, "repeats");
     CHECK_EQ_TEXT(t, "two sums of eight ones", outcome.out, "16\n");
     CHECK_CONTAINS(t, "the report", outcome.err, "skipped 3 calls of `cublasSgemm");
+    outcome = WARPSIM(t, "run", "--skip-others", program, "repeats");
+    CHECK_EQ_TEXT(t, "no sum", outcome.out, "0\n");
+    CHECK_CONTAINS(t, "the report", outcome.err, "`--skip-others` skipped 5 calls of `cublasSgemm");
 }
 
 TEST_MAIN(TEST_CASE(test_repeats_can_be_skipped), TEST_CASE(test_results), TEST_CASE(test_statuses),
