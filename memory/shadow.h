@@ -6,6 +6,8 @@
 #ifndef WS_MEMORY_SHADOW_H
 #define WS_MEMORY_SHADOW_H
 
+#include <string.h>
+
 #include "base/util.h"
 
 enum { WS_DEFINED = 0, WS_NEVER_WRITTEN = 0xff, WS_SHADOW_TAG_SHIFT = 8 };
@@ -45,6 +47,28 @@ static inline void ws_shadow_define_piece(struct ws_shadow *shadow, uint64_t off
     uint64_t fresh = bytes << offset % 64 & ~shadow->defined[offset / 64];
     shadow->defined[offset / 64] |= fresh;
     shadow->undefined_bytes -= __builtin_popcountll(fresh);
+}
+
+/* The same for a run at any offset, whose size is a constant multiple of 32 bytes. */
+WS_INLINE bool ws_shadow_run_is_defined(const struct ws_shadow *shadow, uint64_t offset, uint64_t size)
+{
+    uint32_t defined = UINT32_MAX;
+    for (uint64_t at = 0; at < size; at += 32) {
+        uint64_t bits;
+        memcpy(&bits, (const uint8_t *)shadow->defined + offset / 8 + at / 8, sizeof bits);
+        defined &= bits >> offset % 8;
+    }
+    return defined == UINT32_MAX;
+}
+
+WS_INLINE void ws_shadow_define_run(struct ws_shadow *shadow, uint64_t offset, uint64_t size)
+{
+    if ((offset | size) % 64) {
+        ws_shadow_define(shadow, offset, size);
+        return;
+    }
+    for (uint64_t at = 0; at < size; at += 64)
+        ws_shadow_define_piece(shadow, offset / 64 * 64 + at, UINT64_MAX);
 }
 
 uint32_t ws_shadow_get(const struct ws_shadow *shadow, uint64_t offset);

@@ -1,6 +1,6 @@
 /* Decodes the address and the memory order of loads, stores and atomics. */
 #include "sim/decode/decoder.h"
-#include "sim/isa/shape.h"
+#include "sim/isa/shortcut/shape.h"
 #include "sim/state.h"
 
 static bool any_register_in(const struct ws_decoder *decoder, const struct ptx_insn *insn,
@@ -120,7 +120,12 @@ void ws_decode_address(struct ws_decoder *decoder, const struct ptx_insn *insn, 
     bool is_short = access->space == PTX_SHARED || access->space == PTX_LOCAL;
     base.value = 0;
     base.type = is_short ? PTX_U32 : PTX_U64;
-    access->address = ws_decode_source(decoder, &base);
+    access->is_indexed = base.kind == PTX_OPERAND_REGISTER && decoder->indices[base.index].is_used;
+    if (access->is_indexed) {
+        access->index = decoder->slots[base.index];
+        access->is_index_signed = decoder->indices[base.index].is_signed;
+    }
+    access->address = access->is_indexed ? ws_take_temporary(decoder, WS_LANES64) : ws_decode_source(decoder, &base);
     if (is_short)
         return;
     access->offset += ws_window_of(access->space);
@@ -159,8 +164,11 @@ static ws_operand shape_of(struct ws_decoder *decoder, const struct ws_memory_op
     if (!*shape) {
         struct ws_inputs *inputs = &decoder->kernel->inputs;
         *shape = ws_inputs_reserve_bytes(inputs, bank, sizeof(struct ws_shape));
-        WS_VEC_PUSH(&inputs->derivations[bank],
-                    (struct ws_op){.run = decoder->isa->find_shape, .args = {*shape, access->address}});
+        struct ws_op derivation = {.run = decoder->isa->find_shape,
+                                   .args = {*shape, access->address},
+                                   .mode = access->offset,
+                                   .detail = decoder->kernel};
+        WS_VEC_PUSH(&inputs->derivations[bank], derivation);
     }
     return *shape;
 }
@@ -175,7 +183,7 @@ void ws_take_shortcut(struct ws_decoder *decoder, struct ws_op *op)
     struct ws_memory_op *access = (struct ws_memory_op *)op->detail;
     access->shape = shape_of(decoder, access);
     access->in_full = op->run;
-    ws_handler *shortcut = decoder->isa->find_shortcut(insn, access);
+    ws_handler *shortcut = decoder->isa->bind_shortcut(insn, op);
     if (shortcut)
         op->run = shortcut;
 }

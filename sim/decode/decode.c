@@ -322,6 +322,7 @@ static void list_unwritten(struct ws_decoder *decoder)
 static void free_decoder(struct ws_decoder *decoder)
 {
     free(decoder->bases);
+    free(decoder->indices);
     free(decoder->escapes);
     free(decoder->replicas);
     free(decoder->folded);
@@ -349,6 +350,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
         .flows = WS_ARENA_NEW(&kernel->arena, struct ws_register_flow, function->register_count),
         .slots = WS_ARENA_NEW(&kernel->arena, ws_operand, function->register_count),
         .bases = ws_calloc(function->register_count, sizeof *decoder.bases),
+        .indices = ws_calloc(function->register_count, sizeof *decoder.indices),
         .folded = ws_calloc(function->insn_count, sizeof *decoder.folded),
     };
     ws_plan_flights(&decoder);

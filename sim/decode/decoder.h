@@ -6,6 +6,12 @@
 #include "sim/decode/kernel.h"
 #include "sim/isa/isa.h"
 
+/* The 32-bit register that stands for an address. */
+struct ws_index {
+    bool is_used, is_signed;
+    uint32_t reg;
+};
+
 struct ws_decoder {
     struct ws_kernel *kernel;
     const struct ptx_module *module;
@@ -16,8 +22,9 @@ struct ws_decoder {
     /* By register. */
     struct ws_register_flow *flows;
     ws_operand *slots;
-    ws_operand
-        *bases;    /* If not 0, the register is an address: this uniform value plus what its slot holds. */
+    /* If not 0, the register is an address: this uniform value plus what its slot holds. */
+    ws_operand *bases;
+    struct ws_index *indices;
     bool *escapes; /* NULL until first needed. */
     uint32_t *replicas; /* The same. */
 
@@ -40,6 +47,8 @@ struct ws_decoder {
 void ws_assign_registers(struct ws_decoder *decoder, bool optimise);
 /* Marks the instructions that need no operation, and says where their results are found instead. */
 void ws_fold_instructions(struct ws_decoder *decoder);
+/* The last part of that, once each register is `same_as` one that has its own slot. */
+void ws_fold_indices(struct ws_decoder *decoder);
 ws_operand ws_take_temporary(struct ws_decoder *decoder, enum ws_layout layout);
 
 /* Whether the operand is the same all through a warp's life, and if so which input it is. */
@@ -101,6 +110,13 @@ static inline uint32_t ws_block_at(const struct ptx_function *function, uint32_t
 static inline enum ws_layout ws_register_layout(const struct ws_decoder *decoder, uint32_t reg)
 {
     return ws_layout_of(decoder->function->registers[reg].type);
+}
+
+/* By an instruction that comes before every read. */
+static inline bool ws_is_written_once(const struct ws_decoder *decoder, const struct ptx_operand *operand)
+{
+    return operand->kind == PTX_OPERAND_REGISTER && decoder->flows[operand->index].writes == 1 &&
+           !decoder->flows[operand->index].live_at_entry;
 }
 
 static inline bool ws_lives_in_frame(const struct ptx_variable *variable)

@@ -2,16 +2,11 @@
  *   - a copy, whose result can share its source's slot;
  *   - one whose result is the same all through a launch, a block, or a warp's place in any block, and so
  *     can be computed once into a read-only bank;
- *   - the addition of a uniform base to an address, which the access can do for nothing.
+ *   - the addition of a uniform base to an address, which the access can do for nothing, and likewise the
+ *     scaling of an index (index.c).
  * Each needs registers that are written once, by an instruction that comes before every read. */
 #include "sim/decode/decoder.h"
 #include "sim/state.h"
-
-static bool is_written_once(const struct ws_decoder *decoder, const struct ptx_operand *operand)
-{
-    return operand->kind == PTX_OPERAND_REGISTER && decoder->flows[operand->index].writes == 1 &&
-           !decoder->flows[operand->index].live_at_entry;
-}
 
 static uint32_t original_of(const struct ws_decoder *decoder, uint32_t reg)
 {
@@ -24,7 +19,7 @@ static uint32_t original_of(const struct ws_decoder *decoder, uint32_t reg)
  * see the source written again without the instruction having run again. */
 static bool share_slot(struct ws_decoder *decoder, uint32_t reg, const struct ptx_operand *source)
 {
-    if (!is_written_once(decoder, source) || source->negated)
+    if (!ws_is_written_once(decoder, source) || source->negated)
         return false;
     uint32_t original = original_of(decoder, source->index);
     if (original == reg || ws_register_layout(decoder, original) != ws_register_layout(decoder, reg))
@@ -35,7 +30,7 @@ static bool share_slot(struct ws_decoder *decoder, uint32_t reg, const struct pt
 
 static bool fold_copy(struct ws_decoder *decoder, const struct ptx_insn *insn)
 {
-    if (insn->dst_count != 1 || !is_written_once(decoder, insn->dst))
+    if (insn->dst_count != 1 || !ws_is_written_once(decoder, insn->dst))
         return false;
     bool is_copy = insn->opcode == PTX_OP_MOV || (insn->opcode == PTX_OP_CVTA && insn->space == PTX_GLOBAL);
     uint32_t reg = insn->dst->index;
@@ -71,7 +66,7 @@ static bool only_computes(const struct ptx_insn *insn)
 static bool can_be_read_only(const struct ws_decoder *decoder, const struct ptx_operand *result)
 {
     return result->kind == PTX_OPERAND_NONE ||
-           (is_written_once(decoder, result) &&
+           (ws_is_written_once(decoder, result) &&
             ptx_type_bits(decoder->function->registers[result->index].type) == ptx_type_bits(result->type));
 }
 
@@ -132,7 +127,7 @@ static bool *find_values(const struct ptx_function *function)
 static bool fold_base(struct ws_decoder *decoder, const struct ptx_insn *insn, const bool *are_values)
 {
     if (insn->opcode != PTX_OP_ADD || ptx_type_bits(insn->type) != 64 ||
-        !is_written_once(decoder, insn->dst) || are_values[insn->dst->index])
+        !ws_is_written_once(decoder, insn->dst) || are_values[insn->dst->index])
         return false;
     for (uint32_t i = 0; i < 2; i++) {
         ws_operand base = read_only_source(decoder, &insn->src[i]);
@@ -160,5 +155,7 @@ void ws_fold_instructions(struct ws_decoder *decoder)
     free(are_values);
     for (uint32_t reg = 0; reg < function->register_count; reg++)
         decoder->flows[reg].same_as = original_of(decoder, reg);
+    if (may_fold)
+        ws_fold_indices(decoder);
     ws_find_lifetimes(function, decoder->folded, decoder->flows);
 }

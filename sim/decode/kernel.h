@@ -75,7 +75,10 @@ struct ws_memory_op {
     bool polls;    /* A thread could wait for another by repeating it. */
     uint8_t elements;
     ws_operand dst[WS_MAX_ELEMENTS], src[WS_MAX_ELEMENTS];
-    ws_operand shape;    /* Of `address`: see sim/isa/shape.h. 0 if it has none. */
+    /* If so, `address` is a temporary, which holds `index` times the size only once `in_full` needs that. */
+    bool is_indexed, is_index_signed;
+    ws_operand index;
+    ws_operand shape;    /* Of `address`: see sim/isa/shortcut/shape.h. 0 if it has none. */
     ws_handler *in_full; /* If its handler is a shortcut: the one that serves every case. */
 };
 

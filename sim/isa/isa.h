@@ -10,12 +10,10 @@ typedef ws_handler *ws_binder(const struct ptx_insn *insn, struct ws_op *op);
 /* The `mode` of an extension is the source's size in bits, with this flag for a signed one. */
 enum { WS_EXTEND_SIGNED = 0x100 };
 
-struct ws_memory_op;
-
 struct ws_isa {
     ws_binder *binders[PTX_OPCODE_COUNT];
     /* A quicker handler for a load, a store or an atomic, or NULL. It falls back on `access->in_full`. */
-    ws_handler *(*find_shortcut)(const struct ptx_insn *insn, const struct ws_memory_op *access);
+    ws_binder *bind_shortcut;
     ws_handler *find_shape; /* Derives a ws_shape, at args[0], from the address at args[1]. */
 
     /* Operations that the decoder puts before and after an instruction: args are (to, from). */

@@ -11,6 +11,7 @@ enum ws_addressing {
     WS_ADDRESS_GENERIC, /* 64 bits: global, constant and generic. */
     WS_ADDRESS_FRAME,   /* A fixed place in the frame. */
     WS_ADDRESS_OTHER,
+    WS_ADDRESS_INDEXED, /* Only for shortcuts: generic, by a 32-bit count of elements. */
     WS_ADDRESSINGS
 };
 
@@ -29,100 +30,136 @@ static const _Alignas(64) uint64_t ws_lane_numbers64[WS_WARP_SIZE] = {
 
 typedef uint64_t ws_wide_words __attribute__((vector_size(WS_VECTOR_BYTES), may_alias));
 
-/* What a lane's register holds, of a shared or a generic address. */
-WS_INLINE uint64_t ws_lane_address(const void *addresses, enum ws_addressing addressing, unsigned lane)
+/* The register that addresses an access, and the lanes that take part. */
+struct ws_addresses {
+    const void *values;
+    enum ws_addressing addressing;
+    ws_lanes lanes;
+    uint32_t size;
+};
+
+/* An index counts as unsigned here. So one from this on, whose sign would matter, is left to `in_full`. */
+#define WS_INDEX_REACH (UINT64_C(1) << 31)
+
+/* Before the access's offset and base are added. */
+WS_INLINE uint64_t ws_lane_address(struct ws_addresses addresses, unsigned lane)
 {
-    return ws_read_lane(addresses, addressing == WS_ADDRESS_SHARED ? WS_LANES32 : WS_LANES64, lane);
+    if (addresses.addressing == WS_ADDRESS_GENERIC)
+        return ((const uint64_t *)addresses.values)[lane];
+    uint64_t value = ((const uint32_t *)addresses.values)[lane];
+    return addresses.addressing == WS_ADDRESS_INDEXED ? value * addresses.size : value;
 }
 
 /* Not zero in the lanes of one vector that are not `size` apart from `start` on. */
-WS_INLINE ws_words ws_out_of_step(const void *addresses, enum ws_addressing addressing, size_t vector,
-                                  uint64_t start, uint32_t size, bool keeps_order)
+WS_INLINE ws_words ws_out_of_step(struct ws_addresses addresses, size_t vector, uint64_t start, bool keeps_order)
 {
-    if (addressing == WS_ADDRESS_SHARED)
-        return (ws_lane_numbers(vector) * size + (uint32_t)start) ^ ((const ws_words *)addresses)[vector];
-    const ws_wide_words *wide = (const ws_wide_words *)addresses + 2 * vector;
+    if (addresses.addressing != WS_ADDRESS_GENERIC) {
+        ws_words expected = addresses.addressing == WS_ADDRESS_INDEXED
+                                ? ws_lane_numbers(vector) + (uint32_t)(start / addresses.size)
+                                : ws_lane_numbers(vector) * addresses.size + (uint32_t)start;
+        return expected ^ ((const ws_words *)addresses.values)[vector];
+    }
+    const ws_wide_words *wide = (const ws_wide_words *)addresses.values + 2 * vector;
     const ws_wide_words *numbers = (const ws_wide_words *)ws_lane_numbers64 + 2 * vector;
-    ws_words low = (ws_words)((numbers[0] * size + start) ^ wide[0]),
-             high = (ws_words)((numbers[1] * size + start) ^ wide[1]);
+    ws_words low = (ws_words)((numbers[0] * addresses.size + start) ^ wide[0]),
+             high = (ws_words)((numbers[1] * addresses.size + start) ^ wide[1]);
     return keeps_order ? ws_low_halves(low, high) | ws_high_halves(low, high) : low | high;
 }
 
 /* Whether each lane is one `size` after the lane before it, counting those that take no part. */
-WS_INLINE bool ws_is_consecutive(const void *addresses, enum ws_addressing addressing, ws_lanes lanes,
-                                 uint32_t size)
+WS_INLINE bool ws_is_consecutive(struct ws_addresses addresses)
 {
-    unsigned first = ws_first_lane(lanes), last = ws_last_lane(lanes);
-    uint64_t start = ws_lane_address(addresses, addressing, first) - (uint64_t)first * size;
-    if (ws_lane_address(addresses, addressing, last) != start + (uint64_t)last * size)
+    unsigned first = ws_first_lane(addresses.lanes), last = ws_last_lane(addresses.lanes);
+    uint64_t start = ws_lane_address(addresses, first) - (uint64_t)first * addresses.size;
+    uint64_t end = ws_lane_address(addresses, last);
+    if (end != start + (uint64_t)last * addresses.size ||
+        (addresses.addressing == WS_ADDRESS_INDEXED && end >= WS_INDEX_REACH * addresses.size))
         return false;
     ws_words wrong = {0};
-    if (WS_LIKELY(lanes == WS_ALL_LANES)) {
+    if (WS_LIKELY(addresses.lanes == WS_ALL_LANES)) {
         WS_EACH_VECTOR(vector)
-        wrong |= ws_out_of_step(addresses, addressing, vector, start, size, false);
+        wrong |= ws_out_of_step(addresses, vector, start, false);
     } else if (first != last) {
         WS_EACH_VECTOR(vector)
-        wrong |=
-            ws_out_of_step(addresses, addressing, vector, start, size, true) & ws_vector_mask(lanes, vector);
+        wrong |= ws_out_of_step(addresses, vector, start, true) & ws_vector_mask(addresses.lanes, vector);
     }
     return !ws_any(wrong);
 }
 
-WS_INLINE bool ws_find_common_region(struct ws_warp *warp, const struct ws_memory_op *access,
-                                     uint64_t address, struct ws_region *region)
-{
-    if (WS_UNLIKELY(address - WS_SHARED_WINDOW < WS_CONST_WINDOW - WS_SHARED_WINDOW)) {
-        *region = ws_shared_region(warp->block, address);
-        return access->space == PTX_GENERIC && address < WS_LOCAL_WINDOW;
-    }
-    const struct ws_allocation *allocation = ws_view_find(&warp->block->view, address);
-    /* Registered memory is the one kind that may start at any alignment. */
-    if (WS_UNLIKELY(!allocation || allocation->kind == WS_MEMORY_REGISTERED))
-        return false;
-    *region = ws_allocation_region(allocation);
-    return access->form.kind == WS_READ || region->space == PTX_GLOBAL;
-}
+/* Where to look for a generic address: in the allocation that its instruction used last, or further. */
+enum ws_search { WS_ONLY_RECENT, WS_ANYWHERE };
 
-/* A loop most often wants what is as far on again as its last step, and the warps that follow the memory that
- * follows. The host's own prefetcher loses those streams among the interpreter's other accesses. `width` is
- * the distance from the first lane to the last. */
-WS_INLINE void ws_prefetch_ahead(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes,
-                                 uint64_t width, uint32_t size)
+WS_INLINE bool ws_find_common_region(struct ws_block *block, const struct ws_op *op, uint64_t address,
+                                     enum ws_search search, struct ws_region *region)
 {
-    enum { WARPS_AHEAD = 6, STEPS_AHEAD = 3, CACHE_LINE = 64 };
-    uintptr_t here = (uintptr_t)bytes, row = (uintptr_t)WS_WARP_SIZE * size;
-    uint32_t *last = &warp->last_addresses[op->pc % WS_ADDRESS_SLOTS];
-    uintptr_t step = (int32_t)(here - *last);
-    *last = here;
-    if (width >= row) {
-        __builtin_prefetch((const void *)(here + step));
-        __builtin_prefetch((const void *)(here + step + width));
-        return;
+    const struct ws_memory_op *access = op->detail;
+    const struct ws_allocation **last_used = &block->last_used[op->pc % WS_ACCESS_SITES];
+    if (WS_UNLIKELY(!ws_still_holds(*last_used, address))) {
+        if (address - WS_SHARED_WINDOW < WS_CONST_WINDOW - WS_SHARED_WINDOW) {
+            *region = ws_shared_region(block, address);
+            return access->space == PTX_GENERIC && address < WS_LOCAL_WINDOW;
+        }
+        if (search == WS_ONLY_RECENT || !(*last_used = ws_view_find(&block->view, address)))
+            return false;
     }
-    __builtin_prefetch((const void *)(here + STEPS_AHEAD * step));
-    for (uintptr_t at = 0; at < row; at += CACHE_LINE)
-        __builtin_prefetch((const void *)(here + WARPS_AHEAD * row + at));
+    *region = ws_allocation_region(*last_used);
+    /* Registered memory is the one kind that may start at any alignment. */
+    return (*last_used)->kind != WS_MEMORY_REGISTERED &&
+           (region->space == PTX_GLOBAL || access->form.kind == WS_READ);
 }
 
 /* Finds the first lane's region, and its offset there. */
-WS_INLINE bool ws_find_first(struct ws_warp *warp, const struct ws_op *op, enum ws_addressing addressing,
-                             uint32_t size, struct ws_region *region, uint64_t *offset)
+WS_INLINE bool ws_find_first(struct ws_warp *warp, const struct ws_op *op, struct ws_addresses addresses,
+                             enum ws_search search, struct ws_region *region, uint64_t *offset)
 {
     const struct ws_memory_op *access = op->detail;
-    const void *addresses = ws_register(&warp->exec, access->address);
-    uint64_t first = ws_lane_address(addresses, addressing, ws_first_lane(warp->exec.lanes));
-    if (addressing == WS_ADDRESS_SHARED) {
+    uint64_t first = ws_lane_address(addresses, ws_first_lane(addresses.lanes));
+    if (addresses.addressing == WS_ADDRESS_SHARED) {
         *region = ws_shared_region(warp->block, first + access->offset);
         *offset = (uint32_t)(first + access->offset - region->address);
         return true;
     }
-    uint64_t width = ws_lane_address(addresses, addressing, ws_last_lane(warp->exec.lanes)) - first;
     first += ws_displacement(&warp->exec, access);
-    if (!ws_find_common_region(warp, access, first, region))
+    if (!ws_find_common_region(warp->block, op, first, search, region))
         return false;
     *offset = first - region->address;
-    ws_prefetch_ahead(warp, op, region->bytes + *offset, width, size);
     return true;
+}
+
+/* How far the instruction has moved on since this warp last ran it. */
+WS_INLINE uintptr_t ws_last_step(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes)
+{
+    uint32_t *last = &warp->last_addresses[op->pc % WS_ADDRESS_SLOTS];
+    uintptr_t step = (int32_t)((uintptr_t)bytes - *last);
+    *last = (uintptr_t)bytes;
+    return step;
+}
+
+/* A loop most often wants what is as far on again as its last step, and the warps that follow the memory that
+ * follows. The host's own prefetcher loses those streams among the interpreter's other accesses. */
+WS_INLINE void ws_prefetch_run(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes, uint64_t length)
+{
+    enum { WARPS_AHEAD = 6, STEPS_AHEAD = 3, CACHE_LINE = 64 };
+    uintptr_t here = (uintptr_t)bytes;
+    __builtin_prefetch((const void *)(here + STEPS_AHEAD * ws_last_step(warp, op, bytes)));
+    for (uintptr_t at = 0; at < length; at += CACHE_LINE)
+        __builtin_prefetch((const void *)(here + WARPS_AHEAD * length + at));
+}
+
+/* The same for any lanes, the first of which is at `bytes`. */
+WS_INLINE void ws_prefetch_ahead(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes,
+                                 struct ws_addresses addresses)
+{
+    uint64_t length = (uint64_t)WS_WARP_SIZE * addresses.size;
+    uint64_t width = ws_lane_address(addresses, ws_last_lane(addresses.lanes)) -
+                     ws_lane_address(addresses, ws_first_lane(addresses.lanes));
+    if (width < length) {
+        ws_prefetch_run(warp, op, bytes, length);
+        return;
+    }
+    uintptr_t next = (uintptr_t)bytes + ws_last_step(warp, op, bytes);
+    __builtin_prefetch((const void *)next);
+    __builtin_prefetch((const void *)(next + width));
 }
 
 /* Where lane 0 of a consecutive access would be, if it is aligned and all 32 would be in bounds; else -1. */
@@ -141,44 +178,58 @@ WS_INLINE ws_words ws_fill_idle_lanes(ws_words offsets, size_t vector, ws_lanes 
     return ((offsets ^ first_offset) & ws_vector_mask(lanes, vector)) ^ first_offset;
 }
 
-/* Finds each lane's offset, given the first's. Returns whether all are aligned, and within `room` bytes. */
-WS_INLINE bool ws_find_offsets(uint32_t *found, const void *addresses, enum ws_addressing addressing,
-                               ws_lanes lanes, uint64_t first_offset, uint64_t room, uint32_t size)
+/* The offsets of one vector's lanes, modulo 2^32. `strays` gets bits in those for which that is not enough. */
+WS_INLINE ws_words ws_vector_offsets(struct ws_addresses addresses, size_t vector, uint64_t shift, ws_words *strays)
 {
-    uint64_t shift = first_offset - ws_lane_address(addresses, addressing, ws_first_lane(lanes));
+    if (addresses.addressing == WS_ADDRESS_SHARED)
+        return ((const ws_words *)addresses.values)[vector] + (uint32_t)shift;
+    if (addresses.addressing == WS_ADDRESS_INDEXED) {
+        ws_words indices = ((const ws_words *)addresses.values)[vector];
+        *strays |= indices & -(uint32_t)(WS_INDEX_REACH / addresses.size);
+        return indices * addresses.size + (uint32_t)shift;
+    }
+    const ws_wide_words *wide = (const ws_wide_words *)addresses.values + 2 * vector;
+    ws_words low = (ws_words)(wide[0] + shift), high = (ws_words)(wide[1] + shift);
+    if (WS_LIKELY(addresses.lanes == WS_ALL_LANES))
+        *strays |= (ws_words)((ws_wide_words)(low | high) >> 32);
+    else
+        *strays |= ws_high_halves(low, high) & ws_vector_mask(addresses.lanes, vector);
+    return ws_low_halves(low, high);
+}
+
+/* Finds each lane's offset, given the first's. Returns whether all are aligned, and within `room` bytes. */
+WS_INLINE bool ws_find_offsets(uint32_t *found, struct ws_addresses addresses, uint64_t first_offset, uint64_t room)
+{
+    uint32_t size = addresses.size;
+    uint64_t shift = first_offset - ws_lane_address(addresses, ws_first_lane(addresses.lanes));
     ws_words greatest = {0}, any_bits = {0}, strays = {0};
+    /* An indexed lane before the region's start wraps to an offset of at least this. */
+    if (room < size || (addresses.addressing == WS_ADDRESS_INDEXED && room > WS_INDEX_REACH))
+        return false;
     WS_EACH_VECTOR(vector)
     {
-        ws_words offsets;
-        if (addressing == WS_ADDRESS_SHARED) {
-            offsets = ((const ws_words *)addresses)[vector] + (uint32_t)shift;
-        } else {
-            const ws_wide_words *wide = (const ws_wide_words *)addresses + 2 * vector;
-            ws_words low = (ws_words)(wide[0] + shift), high = (ws_words)(wide[1] + shift);
-            offsets = ws_low_halves(low, high);
-            if (WS_LIKELY(lanes == WS_ALL_LANES))
-                strays |= (ws_words)((ws_wide_words)(low | high) >> 32);
-            else
-                strays |= ws_high_halves(low, high) & ws_vector_mask(lanes, vector);
-        }
-        ((ws_words *)found)[vector] = offsets = ws_fill_idle_lanes(offsets, vector, lanes, first_offset);
+        ws_words offsets = ws_vector_offsets(addresses, vector, shift, &strays);
+        ((ws_words *)found)[vector] = offsets = ws_fill_idle_lanes(offsets, vector, addresses.lanes, first_offset);
         greatest = vector ? ws_greatest(greatest, offsets) : offsets;
         any_bits |= offsets;
     }
     ws_words last = (ws_words){0} + (uint32_t)WS_MIN(room - size, UINT32_MAX);
-    return room >= size && !ws_any(strays | (any_bits & (size - 1)) | (ws_greatest(greatest, last) ^ last));
+    return !ws_any(strays | (any_bits & (size - 1)) | (ws_greatest(greatest, last) ^ last));
 }
 
 WS_INLINE bool ws_locate_in_region(struct ws_warp *warp, const struct ws_op *op,
                                    enum ws_addressing addressing, uint32_t size, struct ws_reach *reach)
 {
-    const void *addresses = ws_register(&warp->exec, ((const struct ws_memory_op *)op->detail)->address);
-    uint64_t first_offset;
-    if (!ws_find_first(warp, op, addressing, size, &reach->region, &first_offset))
-        return false;
+    const struct ws_memory_op *access = op->detail;
     ws_lanes lanes = reach->lanes = warp->exec.lanes;
+    struct ws_addresses addresses = {ws_register(&warp->exec, access->address), addressing, lanes, size};
+    uint64_t first_offset;
+    if (!ws_find_first(warp, op, addresses, WS_ANYWHERE, &reach->region, &first_offset))
+        return false;
+    if (addressing == WS_ADDRESS_GENERIC)
+        ws_prefetch_ahead(warp, op, reach->region.bytes + first_offset, addresses);
     reach->base = reach->region.allocation ? first_offset >> 32 << 32 : 0;
-    reach->consecutive = ws_is_consecutive(addresses, addressing, lanes, size);
+    reach->consecutive = ws_is_consecutive(addresses);
     int64_t start = reach->consecutive ? ws_dense_start(&reach->region, first_offset, lanes, size) : -1;
     if (start >= 0 && (start + (uint64_t)WS_WARP_SIZE * size) >> 32 == (uint64_t)start >> 32) {
         reach->dense = reach->region.bytes + start;
@@ -188,8 +239,7 @@ WS_INLINE bool ws_locate_in_region(struct ws_warp *warp, const struct ws_op *op,
         return true;
     }
     reach->dense = NULL;
-    return ws_find_offsets(reach->offsets, addresses, addressing, lanes, first_offset - reach->base,
-                           reach->region.size - reach->base, size);
+    return ws_find_offsets(reach->offsets, addresses, first_offset - reach->base, reach->region.size - reach->base);
 }
 
 WS_INLINE void ws_locate_in_frame(struct ws_warp *warp, const struct ws_memory_op *access, uint32_t size,

@@ -1,7 +1,7 @@
 /* One width's table of semantics, and the moves that the decoder puts around instructions. */
 #include "sim/isa/isa.h"
 #include "sim/isa/lanewise.h"
-#include "sim/isa/shortcut.h"
+#include "sim/isa/shortcut/shortcut.h"
 
 WS_COPY(move32, 32)
 WS_COPY(move64, 64)
@@ -31,7 +31,7 @@ const struct ws_isa WS_FOR_WIDTH(ws_isa) = {
 #include "frontend/instructions.def"
 #undef INSN
         },
-    .find_shortcut = WS_FOR_WIDTH(ws_find_shortcut),
+    .bind_shortcut = WS_FOR_WIDTH(ws_bind_shortcut),
     .find_shape = WS_FOR_WIDTH(ws_find_shape),
     .move32 = move32,
     .move64 = move64,

@@ -94,8 +94,29 @@ WS_INLINE ws_words ws_permute(ws_words words, ws_words indices)
 #endif
 }
 
-/* Reads the word at each offset. If the offsets of each vector lie within one vector of its first, that takes
- * a load and a permutation, which may read that far beyond them. Hardware gathers lose to plain loads. */
+/* Keeps gcc from taking each lane out of a vector, which costs more than loading it. */
+WS_INLINE const uint32_t *ws_from_memory(const uint32_t *lanes)
+{
+    __asm__("" : "+r"(lanes) : : "memory");
+    return lanes;
+}
+
+/* Reads the word at each offset. Hardware gathers lose to plain loads. */
+WS_INLINE void ws_gather_each(uint32_t *restrict to, const uint8_t *bytes, const uint32_t *offsets)
+{
+    offsets = ws_from_memory(offsets);
+    WS_EACH_VECTOR(vector)
+    {
+        ws_words words = {0};
+#pragma GCC unroll 16
+        for (size_t i = 0; i < WS_VECTOR_LANES; i++)
+            words[i] = *(const uint32_t *)(bytes + offsets[vector * WS_VECTOR_LANES + i]);
+        ((ws_words *)to)[vector] = words;
+    }
+}
+
+/* The same. If the offsets of each vector lie within one vector of its first, it takes a load and a
+ * permutation, which may read that far beyond them. */
 WS_INLINE void ws_gather(uint32_t *restrict to, const uint8_t *bytes, const uint32_t *offsets,
                          bool may_read_beyond)
 {
@@ -111,16 +132,7 @@ WS_INLINE void ws_gather(uint32_t *restrict to, const uint8_t *bytes, const uint
                                               distances[vector] / sizeof(uint32_t));
         return;
     }
-    /* Or gcc would take each offset out of a vector, which costs more than loading it. */
-    __asm__("" : "+r"(offsets) : : "memory");
-    WS_EACH_VECTOR(vector)
-    {
-        ws_words words = {0};
-#pragma GCC unroll 16
-        for (size_t i = 0; i < WS_VECTOR_LANES; i++)
-            words[i] = *(const uint32_t *)(bytes + offsets[vector * WS_VECTOR_LANES + i]);
-        ((ws_words *)to)[vector] = words;
-    }
+    ws_gather_each(to, bytes, offsets);
 }
 
 /* Writes every lane's word at its offset, the lowest lane last. */
@@ -137,6 +149,14 @@ WS_INLINE void ws_scatter(uint8_t *bytes, const uint32_t *offsets, const uint32_
         for (size_t i = WS_VECTOR_LANES; i-- > 0;)
             *(uint32_t *)(bytes + own[i]) = words[first + i];
     }
+}
+
+WS_INLINE void ws_add_scattered(uint8_t *bytes, const uint32_t *offsets, const uint32_t *words)
+{
+    offsets = ws_from_memory(offsets);
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
+        *(uint32_t *)(bytes + offsets[lane]) += words[lane];
 }
 
 /* Writes the given lanes, and does not touch the others: a host thread may be writing them. */

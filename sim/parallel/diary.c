@@ -2,19 +2,6 @@
 
 enum { FIRST_CAPACITY = 16 << 10 };
 
-#define FOUR_LANES(first, size) \
-    (first) * (size), ((first) + 1) * (size), ((first) + 2) * (size), ((first) + 3) * (size)
-#define HALF_WARP(first, size)                                                             \
-    FOUR_LANES(first, size), FOUR_LANES((first) + 4, size), FOUR_LANES((first) + 8, size), \
-        FOUR_LANES((first) + 12, size)
-#define WARP(size)                              \
-    {                                           \
-        HALF_WARP(0, size), HALF_WARP(16, size) \
-    }
-
-_Alignas(WS_HOST_CACHE_LINE) const uint32_t ws_consecutive_offsets[][WS_WARP_SIZE] = {
-    WARP(1), WARP(2), WARP(4), WARP(8), WARP(16), WARP(32)};
-
 void ws_diary_clear(struct ws_diary *diary)
 {
     diary->size = 0;

@@ -120,12 +120,4 @@ enum { WS_LARGEST_ACCESS = 32 * WS_WARP_SIZE };
 const uint8_t *ws_stored_bytes(const struct ws_memory_op *access, const uint8_t *sources,
                                uint8_t room[WS_LARGEST_ACCESS]);
 
-/* The offsets of a whole warp's consecutive lanes, from 0. */
-extern const uint32_t ws_consecutive_offsets[][WS_WARP_SIZE];
-
-static inline const uint32_t *ws_offsets_for(uint32_t size)
-{
-    return ws_consecutive_offsets[__builtin_ctz(size)];
-}
-
 #endif

@@ -82,6 +82,14 @@ struct ws_reach {
     uint8_t *dense;   /* Where lane 0 is, if it is consecutive and all 32 lanes would be in bounds. */
 };
 
+/* The offsets of a whole warp's consecutive lanes, from 0. */
+extern const uint32_t ws_consecutive_offsets[][WS_WARP_SIZE];
+
+static inline const uint32_t *ws_offsets_for(uint32_t size)
+{
+    return ws_consecutive_offsets[__builtin_ctz(size)];
+}
+
 /* Performs an access for the lanes of a reach, and may write the registers of `writable`. Returns whether
  * that left an undefined value in one. */
 typedef bool ws_performer(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,

@@ -108,6 +108,7 @@ void ws_introduce_block(struct ws_block *block)
     }
     block->sole_listener = find_sole_listener(block);
     block->is_observed = block->has_observers || block->grid->is_steered || block->grid->scout;
+    block->is_followed = block->grid->is_steered || (block->has_observers && !block->sole_listener.on_access);
 }
 
 struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t sm)

@@ -28,7 +28,7 @@ struct ws_desertion {
     uint32_t thread;
 };
 
-enum { WS_DESERTIONS = 8 };
+enum { WS_DESERTIONS = 8, WS_ACCESS_SITES = 128 };
 
 /* One block's copy of a shared variable. */
 struct ws_shared_store {
@@ -56,6 +56,7 @@ struct ws_block {
     uint8_t *shared_bytes;
     struct ws_shared_store *shared; /* An empty one, and then one for each variable. */
     struct ws_view view;
+    const struct ws_allocation *last_used[WS_ACCESS_SITES]; /* By pc. As in a view, a stale one is safe to test. */
     struct ws_barrier barriers[WS_BARRIERS];
     uint32_t busy_barriers;                        /* Bit N is set if barrier N has arrivals. */
     struct ws_desertion desertions[WS_DESERTIONS]; /* Since a barrier last opened. */
@@ -66,6 +67,7 @@ struct ws_block {
 
     bool has_observers;
     bool is_observed;                 /* By them, by a policy or by a scout. */
+    bool is_followed;                 /* By a policy or by several observers, so no shortcut will do. */
     void *observed[WS_MAX_OBSERVERS]; /* What each observer's on_block_begin returned. */
     struct ws_access_listener sole_listener;
 };

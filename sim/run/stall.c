@@ -59,9 +59,9 @@ static uint64_t hash_registers(uint64_t hash, struct ws_stall_watch *watch, cons
         if (!steers[reg] || code->slots[reg] % WS_BANK_COUNT != WS_BANK_FRAME)
             continue;
         const void *lanes = ws_frame_register(warp, path->frame, code->slots[reg]);
+        enum ws_layout layout = ws_layout_of(code->function->registers[code->flows[reg].same_as].type);
         WS_EACH_LANE_IN (lane, path->lanes)
-            hash = ws_hash_mix(hash,
-                               ws_read_lane(lanes, ws_layout_of(code->function->registers[reg].type), lane));
+            hash = ws_hash_mix(hash, ws_read_lane(lanes, layout, lane));
     }
     return hash;
 }
