@@ -105,13 +105,13 @@ bool ws_log_is_clear_of(const struct ws_log *log, const struct ws_roster *roster
     return true;
 }
 
-bool ws_log_find_stripes(const struct ws_log *log, const struct ws_roster *roster, struct ws_stripes *stripes)
+bool ws_log_proves(const struct ws_log *log, const struct ws_roster *roster,
+                   bool (*accepts)(void *proof, const struct ws_footprint *footprint), void *proof)
 {
-    *stripes = (struct ws_stripes){0};
     for (size_t i = log->generation_start; i < log->runs.count; i++) {
         for (unsigned step = 0; step < log->runs.items[i].count; step++) {
             struct ws_footprint footprint = footprint_at(log, roster, &log->runs.items[i], step);
-            if (footprint.length || !ws_stripes_add(stripes, &footprint))
+            if (footprint.length || !accepts(proof, &footprint))
                 return false;
         }
     }

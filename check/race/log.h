@@ -4,7 +4,6 @@
 #define WS_CHECK_RACE_LOG_H
 
 #include "check/race/ledger.h"
-#include "check/race/stripe.h"
 
 struct ws_lane_pattern {
     uint32_t offsets[WS_WARP_SIZE];
@@ -81,9 +80,9 @@ WS_INLINE bool ws_log_misses_changes(const struct ws_log *log, const struct ws_f
 bool ws_log_is_clear_of(const struct ws_log *log, const struct ws_roster *roster, ws_traits generation,
                         const struct ws_footprint *footprint);
 
-/* Whether the log holds the whole generation, and that forms stripes. */
-bool ws_log_find_stripes(const struct ws_log *log, const struct ws_roster *roster,
-                         struct ws_stripes *stripes);
+/* Whether the log holds the whole generation, and a proof accepts each of its accesses in turn. */
+bool ws_log_proves(const struct ws_log *log, const struct ws_roster *roster,
+                   bool (*accepts)(void *proof, const struct ws_footprint *footprint), void *proof);
 
 /* The rest adds an access. For most accesses that is all the checker does, so it is inline. */
 

@@ -25,6 +25,8 @@ void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *regi
 {
     ws_log_free(&region->log, budget_of(checker, region));
     ws_ledger_free(&region->ledger);
+    ws_element_claims_destroy(region->claims);
+    region->claims = NULL;
 }
 
 static void stop_logging(struct ws_race_checker *checker, struct ws_race_region *region)
@@ -41,19 +43,56 @@ void ws_region_make_room(const struct ws_visit *visit)
         ws_log_flush(&region->log, &region->ledger, &checker->roster);
 }
 
+static bool joins_stripes(void *stripes, const struct ws_footprint *footprint)
+{
+    return ws_stripes_add(stripes, footprint);
+}
+
+static bool begin_stripes(struct ws_race_region *region, const struct ws_roster *roster)
+{
+    region->stripes = (struct ws_stripes){0};
+    return ws_log_proves(&region->log, roster, joins_stripes, &region->stripes);
+}
+
+static bool joins_claims(void *claims, const struct ws_footprint *footprint)
+{
+    return ws_claim_elements(claims, footprint);
+}
+
+static bool begin_claims(struct ws_race_region *region, const struct ws_roster *roster)
+{
+    uint64_t room = region->ledger.sectors * WS_SECTOR_BYTES;
+    if (region->size > WS_LARGEST_CLAIMED_REGION)
+        return false;
+    if (!region->claims)
+        region->claims = ws_element_claims_create(room);
+    ws_element_claims_clear(region->claims);
+    return ws_log_proves(&region->log, roster, joins_claims, region->claims);
+}
+
+/* Tries the region's proof, and then each dearer one. */
+static bool is_proved(struct ws_race_region *region, const struct ws_roster *roster,
+                      const struct ws_footprint *footprint)
+{
+    if (region->proof == WS_BY_LOG) {
+        if (ws_log_is_clear_of(&region->log, roster, region->generation, footprint))
+            return true;
+        region->proof = WS_BY_STRIPES;
+        if (begin_stripes(region, roster) && ws_stripes_add(&region->stripes, footprint))
+            return true;
+    } else if (region->proof == WS_BY_STRIPES && ws_stripes_add(&region->stripes, footprint)) {
+        return true;
+    }
+    if (region->proof == WS_BY_STRIPES && begin_claims(region, roster))
+        region->proof = WS_BY_CLAIMS;
+    return region->proof == WS_BY_CLAIMS && ws_claim_elements(region->claims, footprint);
+}
+
 bool ws_region_admit(const struct ws_visit *visit)
 {
     struct ws_race_region *region = visit->region;
-    const struct ws_roster *roster = &visit->checker->roster;
     /* The cheap proofs take a thread's own accesses as ordered. */
-    if (!visit->footprint.accessor->is_ordinary && region->proof != WS_BY_LEDGER)
-        stop_logging(visit->checker, region);
-    if (region->proof == WS_BY_LOG &&
-        ws_log_is_clear_of(&region->log, roster, region->generation, &visit->footprint))
-        return true;
-    if (region->proof == WS_BY_LOG && ws_log_find_stripes(&region->log, roster, &region->stripes))
-        region->proof = WS_BY_STRIPES;
-    if (region->proof == WS_BY_STRIPES && ws_stripes_add(&region->stripes, &visit->footprint))
+    if (visit->footprint.accessor->is_ordinary && is_proved(region, &visit->checker->roster, &visit->footprint))
         return true;
     if (region->proof != WS_BY_LEDGER)
         stop_logging(visit->checker, region);

@@ -5,7 +5,9 @@
 #ifndef WS_CHECK_RACE_STATE_H
 #define WS_CHECK_RACE_STATE_H
 
+#include "check/race/claims.h"
 #include "check/race/log.h"
+#include "check/race/stripe.h"
 #include "check/race/source.h"
 
 /* Synchronisation through memory reaches the thread's own block, the whole device, or its cluster. */
@@ -88,6 +90,7 @@ struct ws_race_transfer {
 enum ws_proof {
     WS_BY_LOG,     /* Their traits show it, or they are few enough to compare. They are only logged. */
     WS_BY_STRIPES, /* They are only logged. */
+    WS_BY_CLAIMS,  /* Likewise. */
     WS_BY_LEDGER,  /* Each is checked and stamped, and the log is empty. */
 };
 
@@ -99,6 +102,7 @@ struct ws_race_region {
     enum ws_proof proof;
     ws_traits generation;
     struct ws_stripes stripes;
+    struct ws_element_claims *claims; /* NULL until needed. */
     bool has_releases, has_small_releases; /* The second: to elements smaller than a word. */
     struct ws_log log;
     struct ws_ledger ledger;

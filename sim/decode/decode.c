@@ -189,6 +189,8 @@ static void decode_instruction(struct ws_decoder *decoder)
     if (insn->opcode != PTX_OP_UNUSABLE && !ws_missing_variable(decoder->module, insn) &&
         decode_operands(decoder, &op))
         op.run = decoder->isa->binders[insn->opcode](insn, &op);
+    if (op.run == ws_run_return && decoder->function->is_kernel)
+        op.run = ws_run_exit;
     if (op.run) {
         ws_defer_chosen_load(decoder, &op);
         ws_take_shortcut(decoder, &op);

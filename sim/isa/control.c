@@ -9,9 +9,9 @@
         return handler;             \
     }
 
-static const struct ws_op *do_nothing(struct ws_exec *exec __attribute__((unused)), const struct ws_op *op)
+static const struct ws_op *do_nothing(struct ws_exec *exec, const struct ws_op *op)
 {
-    return op + 1;
+    return ws_go_on(exec, op + 1);
 }
 
 BIND_TO(branch, insn->guard.kind == PTX_OPERAND_NONE ? ws_run_jump : ws_run_branch)

@@ -76,10 +76,9 @@ WS_INLINE ws_lanes ws_true_lanes32(const uint32_t truth[WS_WARP_SIZE])
     for (unsigned first = 0; first < WS_WARP_SIZE; first += 16)
         lanes |= (ws_lanes)_mm512_movepi32_mask(_mm512_loadu_si512(truth + first)) << first;
 #elif defined __AVX2__
-    const __m256i_u *vectors = (const __m256i_u *)truth;
-    __m256i bytes = ws_pack_to_bytes(vectors[0], vectors[1], vectors[2], vectors[3]);
-    lanes =
-        _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+#pragma GCC unroll 4
+    for (unsigned first = 0; first < WS_WARP_SIZE; first += 8)
+        lanes |= (ws_lanes)_mm256_movemask_ps(_mm256_loadu_ps((const float *)truth + first)) << first;
 #else
     WS_EACH_LANE (lane)
         lanes |= truth[lane] & ws_lane_bits32[lane];

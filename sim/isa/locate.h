@@ -146,10 +146,11 @@ WS_INLINE void ws_prefetch_run(struct ws_warp *warp, const struct ws_op *op, con
         __builtin_prefetch((const void *)(here + WARPS_AHEAD * length + at));
 }
 
-/* The same for any lanes, the first of which is at `bytes`. */
-WS_INLINE void ws_prefetch_ahead(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes,
-                                 struct ws_addresses addresses)
+/* The same for any lanes. A wild guess would cost the host a walk of its page tables. */
+WS_INLINE void ws_prefetch_ahead(struct ws_warp *warp, const struct ws_op *op, const struct ws_region *region,
+                                 uint64_t first_offset, struct ws_addresses addresses)
 {
+    const uint8_t *bytes = region->bytes + first_offset;
     uint64_t length = (uint64_t)WS_WARP_SIZE * addresses.size;
     uint64_t width = ws_lane_address(addresses, ws_last_lane(addresses.lanes)) -
                      ws_lane_address(addresses, ws_first_lane(addresses.lanes));
@@ -157,9 +158,9 @@ WS_INLINE void ws_prefetch_ahead(struct ws_warp *warp, const struct ws_op *op, c
         ws_prefetch_run(warp, op, bytes, length);
         return;
     }
-    uintptr_t next = (uintptr_t)bytes + ws_last_step(warp, op, bytes);
-    __builtin_prefetch((const void *)next);
-    __builtin_prefetch((const void *)(next + width));
+    uint64_t next = first_offset + ws_last_step(warp, op, bytes);
+    __builtin_prefetch(region->bytes + WS_MIN(next, region->size));
+    __builtin_prefetch(region->bytes + WS_MIN(next + width, region->size));
 }
 
 /* Where lane 0 of a consecutive access would be, if it is aligned and all 32 would be in bounds; else -1. */
@@ -227,7 +228,7 @@ WS_INLINE bool ws_locate_in_region(struct ws_warp *warp, const struct ws_op *op,
     if (!ws_find_first(warp, op, addresses, WS_ANYWHERE, &reach->region, &first_offset))
         return false;
     if (addressing == WS_ADDRESS_GENERIC)
-        ws_prefetch_ahead(warp, op, reach->region.bytes + first_offset, addresses);
+        ws_prefetch_ahead(warp, op, &reach->region, first_offset, addresses);
     reach->base = reach->region.allocation ? first_offset >> 32 << 32 : 0;
     reach->consecutive = ws_is_consecutive(addresses);
     int64_t start = reach->consecutive ? ws_dense_start(&reach->region, first_offset, lanes, size) : -1;

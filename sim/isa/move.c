@@ -7,7 +7,7 @@
 WS_HANDLER(move_predicate)
 {
     ws_write_predicate(WS_ARG(ws_lanes, 0), WS_PREDICATE(1), exec->writable);
-    return op + 1;
+    return ws_go_on(exec, op + 1);
 }
 
 WS_BIND(move)

@@ -20,7 +20,7 @@ WS_UNARY(extend64, 64, uint32_t, extended(a, op->mode))
 WS_HANDLER(negate_predicate)
 {
     ws_write_predicate(WS_ARG(ws_lanes, 0), ~WS_PREDICATE(1), exec->writable);
-    return op + 1;
+    return ws_go_on(exec, op + 1);
 }
 
 const struct ws_isa WS_FOR_WIDTH(ws_isa) = {

@@ -92,7 +92,7 @@ WS_INLINE const struct ws_op *shuffle(struct ws_exec *exec, const struct ws_op *
     pick_lanes(values, WS_ARG(uint32_t, 2), sources);
     ws_write32(WS_ARG(uint32_t, 0), values, exec->writable);
     ws_write_predicate(WS_ARG(ws_lanes, 1), WS_LANES_WHERE(32, found[lane] >= 0), exec->writable);
-    return op + 1;
+    return ws_go_on(exec, op + 1);
 }
 
 #define DEFINE_SHUFFLE(name, mode)                        \
@@ -128,7 +128,7 @@ WS_HANDLER(vote)
         WS_COMPUTE(32, 0, result);
     else
         ws_write_predicate(WS_ARG(ws_lanes, 0), -result, exec->writable);
-    return op + 1;
+    return ws_go_on(exec, op + 1);
 }
 
 WS_BIND(vote)
@@ -143,7 +143,7 @@ WS_HANDLER(synchronise_warp)
     if (!is_plain(exec, WS_ARG(uint32_t, 0)))
         return ws_run_collective(exec, op);
     WS_NOTIFY_BLOCK(warp->block, on_warp_sync, warp->index, exec->lanes);
-    return op + 1;
+    return ws_go_on(exec, op + 1);
 }
 
 WS_BIND(warp_barrier)

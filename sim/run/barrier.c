@@ -48,8 +48,9 @@ static void write_reduction(const struct ws_warp *warp, const struct ws_path *pa
 WS_INLINE void let_warp_go(struct ws_warp *warp, const struct ws_barrier *barrier)
 {
     if (WS_LIKELY(warp->resumes_at)) {
-        warp->path->state = WS_PATH_READY;
-        warp->path->pc++;
+        struct ws_path *only = warp->path;
+        only->state = WS_PATH_READY;
+        only->pc++;
         return;
     }
     WS_VEC_EACH (path, &warp->paths) {
@@ -77,12 +78,15 @@ static void announce_opening(struct ws_block *block, uint32_t number)
         ws_weak_barrier(block, barrier);
 }
 
+/* A warp that has arrived without waiting may have exited since, and must not count twice. */
+static bool all_have_arrived(const struct ws_block *block, const struct ws_barrier *barrier)
+{
+    return barrier->arrivals >= ws_lane_count(block->live | barrier->arrived);
+}
+
 static bool is_complete(const struct ws_block *block, const struct ws_barrier *barrier)
 {
-    if (barrier->threads)
-        return barrier->arrivals * WS_WARP_SIZE >= barrier->threads;
-    /* A warp that has arrived without waiting may have exited since, and must not count twice. */
-    return barrier->arrivals >= ws_lane_count(block->live | barrier->arrived);
+    return barrier->threads ? barrier->arrivals * WS_WARP_SIZE >= barrier->threads : all_have_arrived(block, barrier);
 }
 
 /* PTX ISA, "bar, barrier", leaves an aligned barrier undefined unless all threads take the same branches to
@@ -123,8 +127,9 @@ static const struct ws_op *open_barrier(struct ws_block *block, uint32_t number)
     block->desertion_count = 0;
     if (block->is_observed)
         announce_opening(block, number);
+    struct ws_warp *warps = block->warps;
     WS_EACH_LANE_IN (warp, barrier->waiting)
-        let_warp_go(&block->warps[warp], barrier);
+        let_warp_go(&warps[warp], barrier);
     block->woken |= barrier->waiting;
     block->busy_barriers &= ~(1u << number);
     *barrier = (struct ws_barrier){0};
@@ -191,7 +196,6 @@ WS_INLINE void note_first_arrival(struct ws_warp *warp, const struct ws_path *pa
     barrier->first_op = path->waiting_op;
     barrier->first_place = ws_path_place(path);
     barrier->first_thread = warp->index * WS_WARP_SIZE + ws_first_lane(path->lanes);
-    barrier->threads = threads_of(warp, path);
     warp->block->busy_barriers |= 1u << number;
 }
 
@@ -202,6 +206,7 @@ WS_INLINE void count_path(struct ws_warp *warp, struct ws_path *path, uint32_t n
     path->state = WS_PATH_AT_BARRIER;
     if (!barrier->first_op) {
         note_first_arrival(warp, path, number);
+        barrier->threads = threads_of(warp, path);
     } else if (WS_UNLIKELY(op != barrier->first_op || op->mode & WS_BARRIER_COUNTED) &&
                ws_checks(warp->block->grid, WS_KIND_BARRIER_DIVERGENCE)) {
         check_arrival(warp, path, number);
@@ -316,19 +321,20 @@ const struct ws_op *ws_run_block_barrier(struct ws_exec *exec, const struct ws_o
     bool is_first = !barrier->first_op;
     if (WS_UNLIKELY((!is_first && barrier->first_op != op) || warp->paths.count != 1))
         return ws_run_barrier(exec, op);
+    ws_warps self = ws_lane_bit(warp->index);
+    int64_t next_pc = op->pc + 1;
     ws_wait_at(warp, op, WS_PATH_AT_BARRIER);
     if (WS_LIKELY(exec->chains)) {
         warp->resumes_at = op + 1;
-        warp->count_bias = -(int64_t)(op->pc + 1);
+        warp->count_bias = -next_pc;
     }
     if (is_first)
         note_first_arrival(warp, warp->path, 0);
-    ws_warps self = ws_lane_bit(warp->index);
     barrier->arrivals++;
     barrier->arrived |= self;
     barrier->waiting |= self;
     block->ready &= ~self;
-    return is_complete(block, barrier) ? open_barrier(block, 0) : NULL;
+    return WS_UNLIKELY(all_have_arrived(block, barrier)) ? open_barrier(block, 0) : NULL;
 }
 
 /* Under coherent memory a fence only tells the observers. */

@@ -22,6 +22,7 @@ static void create_warp(struct ws_block *block, uint32_t index)
     warp->stops_after_each = grid->device->options.single_step;
     warp->is_haltable = grid->device->halt.before_instruction || grid->device->halt.on_issue;
     warp->index = index;
+    warp->launched = ws_bit_mask(WS_MIN(grid->threads_per_block - index * WS_WARP_SIZE, WS_WARP_SIZE));
     warp->root = ws_frame_take(grid, kernel_code(grid));
     warp->root->context = &grid->kernel->root_context;
     warp->root->stack_bytes = grid->kernel->function->frame_bytes;
@@ -65,20 +66,6 @@ static struct ws_block *create_block(struct ws_grid *grid)
     for (uint32_t index = 0; index < grid->warps_per_block; index++)
         create_warp(block, index);
     return block;
-}
-
-static void start_warp(struct ws_warp *warp)
-{
-    uint32_t threads = warp->block->grid->threads_per_block - warp->index * WS_WARP_SIZE;
-    warp->live = warp->launched = ws_bit_mask(WS_MIN(threads, WS_WARP_SIZE));
-    warp->paths.items[0] = (struct ws_path){.frame = warp->root, .rejoin = PTX_NO_INDEX, .lanes = warp->live};
-    warp->paths.count = 1;
-    warp->is_spinning = warp->is_resting = warp->is_gathering = warp->polls_host = warp->has_parted = false;
-    warp->tired_turns = warp->halted_lanes = 0;
-    warp->resumes_at = NULL;
-    warp->polls = (struct ws_polls){0};
-    warp->instructions = warp->slept_cycles = 0;
-    ws_frame_start(warp, warp->root, warp->live);
 }
 
 static struct ws_access_listener find_sole_listener(const struct ws_block *block)
@@ -128,11 +115,11 @@ struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t s
 
     ws_fill_bank(grid, WS_BANK_BLOCK, block->bank, block, 0);
     ws_derive_bank(grid, WS_BANK_BLOCK, block->bank);
-    memset(block->shared_bytes, 0, grid->shared_bytes);
+    if (grid->shared_bytes)
+        memset(block->shared_bytes, 0, grid->shared_bytes);
     for (uint32_t i = 1; grid->tracks_undefined && i <= grid->shared_variable_count; i++)
         ws_shadow_reset(block->shared[i].shadow);
-    for (uint32_t warp = 0; warp < grid->warps_per_block; warp++)
-        start_warp(&block->warps[warp]);
+    ws_start_warps(block);
 
     if (grid->is_asynchronous)
         ws_async_reset(block);

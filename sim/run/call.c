@@ -1,10 +1,9 @@
-/* Calls, returns and exits. The caller's path waits after the call, as the parent of the callee's. */
+/* Calls and returns. The caller's path waits after the call, as the parent of the callee's. */
 #include "sim/run/call.h"
 
 #include <inttypes.h>
 
 #include "base/demangle.h"
-#include "sim/async/cluster.h"
 #include "sim/parallel/detour.h"
 #include "sim/run/handlers.h"
 #include "sim/run/report.h"
@@ -176,23 +175,10 @@ const struct ws_op *ws_run_call(struct ws_exec *exec, const struct ws_op *op)
     return call_function(ws_warp_of(exec), op, call->callee);
 }
 
-const struct ws_op *ws_run_exit(struct ws_exec *exec, const struct ws_op *op)
-{
-    struct ws_warp *warp = ws_warp_of(exec);
-    struct ws_place place = ws_place_of(warp, op);
-    ws_stop_before(warp, op->pc + 1);
-    ws_exit_lanes(warp);
-    if (WS_UNLIKELY(warp->block->grid->is_asynchronous))
-        ws_after_exit(warp, place, exec->lanes);
-    return NULL;
-}
-
 const struct ws_op *ws_run_return(struct ws_exec *exec, const struct ws_op *op)
 {
     struct ws_warp *warp = ws_warp_of(exec);
     struct ws_frame *frame = warp->frame;
-    if (!frame->caller)
-        return ws_run_exit(exec, op);
     const struct ws_call_op *call = frame->call->detail;
     for (uint32_t i = 0; i < call->result_count; i++)
         pass(warp, op, (struct end){frame->caller, &call->results[i]},

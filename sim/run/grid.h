@@ -174,8 +174,18 @@ void ws_frame_start(struct ws_warp *warp, struct ws_frame *frame, ws_lanes lanes
 void ws_frame_leave(struct ws_grid *grid, struct ws_frame *frame, ws_lanes lanes);
 void ws_frame_destroy(struct ws_frame *frame);
 
-/* Runs the warp until it ends, waits, or has had its share. */
-enum ws_turn ws_warp_turn(struct ws_warp *warp);
+/* Whether starting a frame that has no undefined register need only set its lanes. */
+static inline bool ws_frame_starts_empty(const struct ws_frame *frame)
+{
+    return !frame->code->zeroed_bytes && !frame->size && !frame->code->unwritten_count;
+}
+
+/* Puts each warp of a new block before its first instruction. */
+void ws_start_warps(struct ws_block *block);
+
+/* Runs each of these warps until it ends, waits, or has had its share, and raises `outcome` to the greatest of
+ * theirs. If the grid stops, it returns the warp that was running and those after it. */
+ws_warps ws_take_turns(struct ws_block *block, ws_warps warps, enum ws_turn *outcome);
 
 /* The same in steps, for a steered warp. */
 
@@ -206,11 +216,12 @@ static inline bool ws_lanes_are_independent(const struct ws_grid *grid)
 static inline const struct ws_op *ws_stop_before(struct ws_warp *warp, uint32_t pc)
 {
     struct ws_task *task = warp->task;
-    uint64_t count = pc + warp->count_bias;
+    struct ws_path *path = warp->path;
+    uint64_t count = pc + warp->count_bias, lanes = ws_lane_count(path->lanes);
     warp->instructions += count;
     task->warp_instructions += count;
-    task->thread_instructions += count * ws_lane_count(warp->path->lanes);
-    warp->path->pc = pc;
+    task->thread_instructions += count * lanes;
+    path->pc = pc;
     return NULL;
 }
 
@@ -225,10 +236,12 @@ static inline const struct ws_op *ws_stop_to_retry(struct ws_warp *warp, const s
 static inline const struct ws_op *ws_wait_at(struct ws_warp *warp, const struct ws_op *op,
                                              enum ws_path_state state)
 {
-    ws_stop_before(warp, op->pc + 1);
-    warp->path->pc = op->pc;
-    warp->path->state = state;
-    warp->path->waiting_op = op;
+    struct ws_path *path = warp->path;
+    uint32_t pc = op->pc;
+    ws_stop_before(warp, pc + 1);
+    path->pc = pc;
+    path->state = state;
+    path->waiting_op = op;
     warp->is_gathering |= state == WS_PATH_GATHERING;
     return NULL;
 }
@@ -247,9 +260,6 @@ static inline const struct ws_op *ws_try_again_later(struct ws_warp *warp, const
     ws_rest(warp, warp->path);
     return NULL;
 }
-
-/* The running lanes end. The path has stopped. */
-void ws_exit_lanes(struct ws_warp *warp);
 
 /* Performs each gathering instruction whose lanes have all come. */
 void ws_complete_gathers(struct ws_warp *warp);

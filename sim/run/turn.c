@@ -169,21 +169,49 @@ WS_INLINE void run_at_full_speed(struct ws_warp *warp, const struct ws_op *op)
     } while (WS_UNLIKELY(warp->detour) && (op = run_with_care(warp, warp->detour)));
 }
 
-WS_INLINE void run_path(struct ws_warp *warp, struct ws_path *path)
+WS_INLINE void enter_path(struct ws_warp *warp, struct ws_path *path)
 {
     struct ws_frame *frame = path->frame;
-    struct ws_exec *exec = &warp->exec;
+    ws_lanes lanes = path->lanes;
     warp->path = path;
     warp->frame = frame;
     warp->rejoin = path->rejoin;
     warp->count_bias = -(int64_t)path->pc;
-    exec->banks[WS_BANK_FRAME] = frame->registers;
-    exec->lanes = path->lanes;
-    exec->writable = path->lanes | ~frame->lanes;
+    warp->exec.banks[WS_BANK_FRAME] = frame->registers;
+    warp->exec.lanes = lanes;
+    warp->exec.writable = lanes | ~frame->lanes;
+}
 
-    const struct ws_op *op = frame->code->entries[path->pc];
+WS_INLINE void run_path(struct ws_warp *warp, struct ws_path *path)
+{
+    const struct ws_op *op = path->frame->code->entries[path->pc];
+    enter_path(warp, path);
     if (WS_LIKELY(!needs_care(warp)) || (op = run_with_care(warp, op)))
         run_at_full_speed(warp, op);
+}
+
+void ws_start_warps(struct ws_block *block)
+{
+    const struct ws_code *code = block->warps->root->code;
+    const struct ws_op *first_op = code->entries[0];
+    bool is_frame_empty = ws_frame_starts_empty(block->warps->root);
+    for (struct ws_warp *warp = block->warps, *end = warp + block->info.warp_count; warp < end; warp++) {
+        struct ws_path *path = warp->paths.items;
+        struct ws_frame *root = warp->root;
+        ws_lanes lanes = warp->launched;
+        warp->live = root->lanes = lanes;
+        warp->is_spinning = warp->is_gathering = warp->polls_host = warp->has_parted = warp->is_resting = false;
+        warp->tired_turns = warp->halted_lanes = 0;
+        warp->instructions = warp->slept_cycles = 0;
+        if (warp->polls.count)
+            warp->polls = (struct ws_polls){0};
+        if (!is_frame_empty || root->taints.list.count)
+            ws_frame_start(warp, root, lanes);
+        *path = (struct ws_path){.frame = root, .rejoin = PTX_NO_INDEX, .lanes = lanes};
+        warp->paths.count = 1;
+        enter_path(warp, path);
+        warp->resumes_at = needs_care(warp) ? NULL : first_op;
+    }
 }
 
 void ws_rest(struct ws_warp *warp, struct ws_path *path)
@@ -290,7 +318,7 @@ static bool is_ready(const struct ws_warp *warp)
     return warp->block->ready & ws_lane_bit(warp->index);
 }
 
-static enum ws_turn finish_turn(struct ws_warp *warp)
+__attribute__((noinline)) static enum ws_turn finish_turn(struct ws_warp *warp)
 {
     const struct ws_grid *grid = warp->block->grid;
     while (is_ready(warp)) {
@@ -309,28 +337,44 @@ static enum ws_turn finish_turn(struct ws_warp *warp)
     return warp->live ? WS_TURN_WAITING : WS_TURN_FINISHED;
 }
 
-/* Warps often do next to nothing between barriers, so such a turn skips all that it can. */
-WS_INLINE enum ws_turn turn_after_barrier(struct ws_warp *warp)
+__attribute__((noinline)) static enum ws_turn take_turn(struct ws_warp *warp)
+{
+    if (WS_LIKELY(!warp->halted_lanes))
+        refresh(warp);
+    else if (!resume_turn(warp))
+        return WS_TURN_STOPPED;
+    return finish_turn(warp);
+}
+
+/* Warps often do next to nothing from their start or a barrier to their end or the next, so such a turn skips
+ * all that it can. */
+WS_INLINE enum ws_turn take_quick_turn(struct ws_warp *warp, const struct ws_grid *grid)
 {
     const struct ws_op *op = warp->resumes_at;
     warp->resumes_at = NULL;
     warp->is_resting = warp->has_polled = false;
     warp->fuel = FUEL - 1;
     run_at_full_speed(warp, op);
-    if (WS_UNLIKELY(warp->block->grid->is_stopped))
+    if (WS_UNLIKELY(grid->is_stopped))
         return WS_TURN_STOPPED;
-    return warp->resumes_at ? WS_TURN_WAITING : finish_turn(warp);
+    if (warp->resumes_at)
+        return WS_TURN_WAITING;
+    return warp->live ? finish_turn(warp) : WS_TURN_FINISHED;
 }
 
-enum ws_turn ws_warp_turn(struct ws_warp *warp)
+ws_warps ws_take_turns(struct ws_block *block, ws_warps warps, enum ws_turn *outcome)
 {
-    if (warp->resumes_at)
-        return turn_after_barrier(warp);
-    if (WS_LIKELY(!warp->halted_lanes))
-        refresh(warp);
-    else if (!resume_turn(warp))
-        return WS_TURN_STOPPED;
-    return finish_turn(warp);
+    const struct ws_grid *grid = block->grid;
+    enum ws_turn greatest = *outcome;
+    for (; warps; warps &= warps - 1) {
+        struct ws_warp *warp = &block->warps[ws_first_lane(warps)];
+        enum ws_turn turn = WS_LIKELY(warp->resumes_at) ? take_quick_turn(warp, grid) : take_turn(warp);
+        if (turn == WS_TURN_STOPPED)
+            break;
+        greatest = WS_MAX(greatest, turn);
+    }
+    *outcome = greatest;
+    return warps;
 }
 
 void ws_warp_wake(struct ws_warp *warp, bool is_new_round)
@@ -390,35 +434,4 @@ void ws_run_out_of_turn(struct ws_warp *warp, struct ws_path *path)
     warp->resumes_at = NULL;
     warp->fuel = fuel;
     warp->is_steered = is_steered;
-}
-
-static void leave_frames(struct ws_warp *warp, ws_lanes lanes)
-{
-    ws_remove_lanes(warp, NULL, lanes);
-    for (struct ws_frame *frame = warp->frame, *caller; frame; frame = caller) {
-        caller = frame->caller;
-        ws_frame_leave(warp->block->grid, frame, lanes);
-    }
-}
-
-void ws_exit_lanes(struct ws_warp *warp)
-{
-    struct ws_block *block = warp->block;
-    ws_lanes lanes = warp->path->lanes;
-    warp->live &= ~lanes;
-    warp->exit_split = warp->path->split;
-    if (WS_LIKELY(!warp->live && !warp->frame->caller)) {
-        warp->paths.count = 0;
-        warp->frame->lanes = 0;
-    } else {
-        leave_frames(warp, lanes);
-    }
-    if (warp->live) {
-        ws_complete_gathers(warp);
-        return;
-    }
-    block->live &= ~ws_lane_bit(warp->index);
-    block->ready &= ~ws_lane_bit(warp->index);
-    if (block->busy_barriers)
-        ws_recount_barriers(block);
 }

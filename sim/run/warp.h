@@ -107,7 +107,7 @@ struct ws_warp {
     int64_t count_bias;         /* Added to a pc, it gives the instructions run since the path was entered. */
     const struct ws_op *detour; /* Where to go on one instruction at a time. */
     bool is_stepping;
-    /* Its only path waits at a barrier, and all of the above still holds for it: where it will go on. */
+    /* Its only path is new or waits at a barrier, and all of the above holds for it: where it will go on. */
     const struct ws_op *resumes_at;
     uint32_t last_addresses[WS_ADDRESS_SLOTS]; /* By pc, their low bits. Only for prefetching. */
 

@@ -16,13 +16,7 @@ static enum ws_turn run_warps(struct ws_block *block)
     uint64_t instructions = grid->task->warp_instructions;
     uint64_t signals = round->is_halted ? round->signals : grid->device->signals;
     enum ws_turn outcome = round->is_halted ? round->pass : WS_TURN_FINISHED;
-    ws_warps left = round->is_halted ? round->left : block->ready;
-    for (; left; left &= left - 1) {
-        enum ws_turn turn = ws_warp_turn(&block->warps[ws_first_lane(left)]);
-        if (turn == WS_TURN_STOPPED)
-            break;
-        outcome = WS_MAX(outcome, turn);
-    }
+    ws_warps left = ws_take_turns(block, round->is_halted ? round->left : block->ready, &outcome);
     grid->device->warp_instructions += grid->task->warp_instructions - instructions;
     round->is_halted = left;
     if (left) {

@@ -159,7 +159,7 @@ WS_INLINE bool try_scattered(struct ws_exec *exec, const struct ws_op *op, struc
     if (!ws_find_offsets(offsets, addresses, first_offset, region.size))
         return false;
     if (region.allocation)
-        ws_prefetch_ahead(warp, op, region.bytes + first_offset, addresses);
+        ws_prefetch_ahead(warp, op, &region, first_offset, addresses);
     if (warp->block->has_observers) {
         struct ws_access event = ws_access_event(warp, op, &region, WS_ALL_LANES, offsets);
         ws_tell_listener(warp, &event);
