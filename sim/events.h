@@ -112,6 +112,7 @@ struct ws_access_form {
     bool result_unused;    /* Nothing reads the value that it returns. */
     bool only_steers;      /* That value decides branches and votes, and nothing else. */
     bool is_chosen;        /* A load whose event comes a little late, for the lanes that use its value. */
+    bool is_unrivalled;    /* A read of shared memory that barriers part from every write, on every path. */
     uint8_t size;          /* Bytes for each lane: a power of two up to 32, and the address's alignment. */
     uint8_t element_size;  /* Of a vector's element, else the same. */
     uint32_t used_bytes;   /* Which of a lane's bytes count. */
@@ -299,6 +300,8 @@ struct ws_observer {
     void *(*on_block_begin)(void *self, const struct ws_block_info *info);
     void (*on_block_end)(void *self, void *block);
     void (*on_access)(void *self, void *block, const struct ws_access *access);
+    bool
+        needs_only_rivals; /* It is not told of unrivalled reads, while a block's barriers are met rightly. */
     /* An operation is issued. Later its bytes move, just after on_async_land, which may tell of them in
      * parts. Both are sent to the block that issued it. */
     void (*on_async_issue)(void *self, void *block, const struct ws_async_access *event);
@@ -319,12 +322,12 @@ struct ws_observer {
     /* After ws_device_follow_lanes: at every operation of a warp that is not whole, and when it is again. */
     void (*on_lanes)(void *self, void *block, const struct ws_lane_step *step);
 
-    /* Blocks run on several host threads only if an observer of accesses has these two. A deputy is another
-     * `self` for these hooks, on another thread. It hears of one launch, of some of its blocks, and of their
-     * barriers and shared memory; then it is detached. If it finds nothing, the observer hears of those
-     * blocks as usual, but that their shared accesses are cleared. Of those it gets each strong one, and at
-     * least the first weak one of each place, with no offsets or values that matter. Such blocks have no
-     * fence, acquire or release. */
+    /* Blocks run on several host threads only if an observer of accesses needs only rivals, and has these
+     * two. A deputy is another `self` for these hooks, on another thread. It hears of one launch, of some of
+     * its blocks, and of their barriers and shared memory; then it is detached. If it finds nothing, the
+     * observer hears of those blocks as usual, but that their shared accesses are cleared. Of those it gets
+     * each strong one, and at least the first weak one of each place, with no offsets or values that matter.
+     * Such blocks have no fence, acquire or release. */
     void *(*create_deputy)(void *self, struct ws_findings *findings);
     void (*on_cleared_access)(void *self, void *block, const struct ws_access *access);
 

@@ -342,6 +342,7 @@ const struct ws_observer ws_race_observer = {
     .on_block_begin = on_block_begin,
     .on_block_end = on_block_end,
     .on_access = on_access,
+    .needs_only_rivals = true,
     .on_async_issue = on_async_issue,
     .on_group = on_group,
     .on_mbarrier = on_mbarrier,

@@ -61,7 +61,8 @@ static void remember(struct ws_element_claims *claims, const struct ws_footprint
     recent->is_consecutive = !footprint->offsets;
     recent->first_lane = footprint->base;
     for (unsigned lane = 0; footprint->offsets && lane < WS_WARP_SIZE; lane += QUAD)
-        *(quad *)(recent->offsets + lane) = *(const quad *)(footprint->offsets + lane) + (uint32_t)footprint->base;
+        *(quad *)(recent->offsets + lane) =
+            *(const quad *)(footprint->offsets + lane) + (uint32_t)footprint->base;
 }
 
 /* The lanes that are known to have touched their element before. */
@@ -103,7 +104,8 @@ bool ws_claim_elements(struct ws_element_claims *claims, const struct ws_footpri
     claims->element_size = accessor->size;
     bool writes = accessor->form->kind != WS_READ;
     ws_lanes returning = recall(claims, footprint);
-    ws_lanes followed = offsets ? lanes_apart_by(offsets, offsets + 1, accessor->size, WS_WARP_SIZE - 1) : WS_ALL_LANES >> 1;
+    ws_lanes followed =
+        offsets ? lanes_apart_by(offsets, offsets + 1, accessor->size, WS_WARP_SIZE - 1) : WS_ALL_LANES >> 1;
     for (ws_lanes rest = footprint->lanes; rest;) {
         unsigned lane = ws_first_lane(rest);
         uint64_t element = ws_lane_offset(footprint, lane) >> accessor->size_log2;

@@ -1,8 +1,8 @@
 /* A proof, in three bits for each element of a region, that no thread has touched what another has written.
  *
- * It holds in any order of warps and addresses, so it serves tiles, strided loops and permutations. The bits do
- * not say who touched an element. A thread can come back to one only while its warp's latest accesses show that
- * it was there before, as when it reads, updates and writes. All elements must have one size. */
+ * It holds in any order of warps and addresses, so it serves tiles, strided loops and permutations. The bits
+ * do not say who touched an element. A thread can come back to one only while its warp's latest accesses show
+ * that it was there before, as when it reads, updates and writes. All elements must have one size. */
 #ifndef WS_CHECK_RACE_CLAIMS_H
 #define WS_CHECK_RACE_CLAIMS_H
 

@@ -37,6 +37,7 @@ struct ws_running_task *ws_race_task_begin(struct ws_race_checker *checker, cons
         .task = task, .id = checker->roster.tasks.count, .inherited = inheritance(checker, task)};
     WS_VEC_PUSH(&checker->roster.tasks, entry);
     WS_VEC_PUSH(&checker->running, running);
+    ws_repeats_note_begin(checker);
     return running;
 }
 
@@ -56,6 +57,7 @@ void ws_race_task_end(struct ws_race_checker *checker, const struct ws_task *tas
         WS_VEC_PUSH(&checker->legacies, (struct ws_legacy){running->id, running->learned});
     WS_VEC_REMOVE(&checker->running, index);
     free(running);
+    ws_repeats_note_end(checker);
 }
 
 static struct ws_race_block *take_block(struct ws_race_checker *checker)
@@ -181,7 +183,7 @@ void ws_lifetimes_mark(struct ws_race_checker *checker)
 void ws_lifetimes_clear(struct ws_race_checker *checker)
 {
     checker->roster.tasks.count = checker->roster.blocks.count = checker->roster.trails.count = 0;
-    checker->legacies.count = 0;
+    checker->legacies.count = checker->repeats.recent.count = 0;
 }
 
 static void free_block(struct ws_race_checker *checker, struct ws_race_block *block)
@@ -206,6 +208,8 @@ void ws_lifetimes_free(struct ws_race_checker *checker)
     WS_VEC_FREE(&checker->idle_blocks);
     WS_VEC_FREE(&checker->running);
     WS_VEC_FREE(&checker->legacies);
+    WS_VEC_FREE(&checker->repeats.entered);
+    WS_VEC_FREE(&checker->repeats.recent);
     WS_VEC_FREE(&checker->roster.tasks);
     WS_VEC_FREE(&checker->roster.blocks);
     WS_VEC_FREE(&checker->roster.trails);

@@ -18,6 +18,7 @@ void ws_log_free(struct ws_log *log, struct ws_log_budget *budget)
     budget->bytes -= room_of(log);
     WS_VEC_FREE(&log->runs);
     WS_VEC_FREE(&log->patterns);
+    log->earlier_patterns = 0;
 }
 
 bool ws_log_budget_is_tight(const struct ws_log_budget *budget)
@@ -35,6 +36,8 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
     WS_VEC_RESERVE(&log->runs, log->runs.count + 1);
     if (footprint->offsets)
         WS_VEC_RESERVE(&log->patterns, log->patterns.count + 1);
+    ws_prefer_huge_pages(log->runs.items, log->runs.capacity * sizeof *log->runs.items);
+    ws_prefer_huge_pages(log->patterns.items, log->patterns.capacity * sizeof *log->patterns.items);
     budget->bytes += room_of(log) - room;
     return true;
 }
@@ -70,6 +73,83 @@ void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_
     size_t generation_start = log->generation_start == log->runs.count ? 0 : SIZE_MAX;
     ws_log_clear(log);
     log->generation_start = generation_start;
+}
+
+static size_t first_run_from(const struct ws_log *log, uint64_t time)
+{
+    size_t low = 0, high = log->runs.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (log->runs.items[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct ws_log_span ws_log_during(const struct ws_log *log, uint64_t began, uint64_t ended)
+{
+    return (struct ws_log_span){first_run_from(log, began), first_run_from(log, ended)};
+}
+
+static bool has_pattern(const struct ws_roster *roster, const struct ws_log_run *run)
+{
+    return run->pattern && !roster->accessors.all.items[run->accessor]->form->is_bulk;
+}
+
+static bool touch_alike(const struct ws_log *log, const struct ws_roster *roster, const struct ws_log_run *a,
+                        const struct ws_log_run *b)
+{
+    if (a->accessor != b->accessor || a->base != b->base || a->lanes != b->lanes || a->count != b->count ||
+        a->step != b->step)
+        return false;
+    if (!has_pattern(roster, a) || !has_pattern(roster, b))
+        return a->pattern == b->pattern;
+    return ws_pattern_equals(&log->patterns.items[a->pattern - 1],
+                             log->patterns.items[b->pattern - 1].offsets, 0);
+}
+
+bool ws_log_repeats(const struct ws_log *log, const struct ws_roster *roster, struct ws_log_span earlier,
+                    struct ws_log_span later)
+{
+    if (earlier.end - earlier.first != later.end - later.first)
+        return false;
+    for (size_t i = 0; i < earlier.end - earlier.first; i++) {
+        if (!touch_alike(log, roster, &log->runs.items[earlier.first + i], &log->runs.items[later.first + i]))
+            return false;
+    }
+    return true;
+}
+
+static void remove_patterns(struct ws_log *log, const struct ws_roster *roster, struct ws_log_span span)
+{
+    uint32_t first = UINT32_MAX, end = 0;
+    for (size_t i = span.first; i < span.end; i++) {
+        if (has_pattern(roster, &log->runs.items[i])) {
+            first = WS_MIN(first, log->runs.items[i].pattern - 1);
+            end = log->runs.items[i].pattern;
+        }
+    }
+    if (!end)
+        return;
+    for (size_t i = span.end; i < log->runs.count; i++)
+        log->runs.items[i].pattern -= has_pattern(roster, &log->runs.items[i]) ? end - first : 0;
+    memmove(log->patterns.items + first, log->patterns.items + end,
+            (log->patterns.count - end) * sizeof *log->patterns.items);
+    log->patterns.count -= end - first;
+    ws_log_begin_launch(log);
+}
+
+void ws_log_remove(struct ws_log *log, const struct ws_roster *roster, struct ws_log_span span)
+{
+    if (span.first == span.end)
+        return;
+    remove_patterns(log, roster, span);
+    memmove(log->runs.items + span.first, log->runs.items + span.end,
+            (log->runs.count - span.end) * sizeof *log->runs.items);
+    log->runs.count -= span.end - span.first;
+    log->generation_start -= span.end - span.first;
 }
 
 /* For a run and a footprint whose lanes are consecutive. */

@@ -26,6 +26,7 @@ struct ws_log {
     WS_VEC(struct ws_log_run) runs;
     WS_VEC(struct ws_lane_pattern) patterns;
     size_t generation_start;  /* The first run of its region's generation, or SIZE_MAX if that was flushed. */
+    size_t earlier_patterns;  /* How many belong to earlier launches, which share none with this one. */
     const void *last_pattern; /* What its access called the last of `patterns`, if there is one. */
     struct ws_range changed;  /* Holds all its accesses but weak reads. */
 };
@@ -39,8 +40,13 @@ void ws_log_free(struct ws_log *log, struct ws_log_budget *budget);
 
 static inline void ws_log_clear(struct ws_log *log)
 {
-    log->runs.count = log->patterns.count = log->generation_start = 0;
+    log->runs.count = log->patterns.count = log->earlier_patterns = log->generation_start = 0;
     log->changed = (struct ws_range){0};
+}
+
+static inline void ws_log_begin_launch(struct ws_log *log)
+{
+    log->earlier_patterns = log->patterns.count;
 }
 
 /* Whether the logs hold so much that idle ones should be freed. */
@@ -58,6 +64,19 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
 
 /* Moves all its accesses into the ledger. */
 void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_roster *roster);
+
+/* Runs that follow one another. */
+struct ws_log_span {
+    size_t first, end;
+};
+
+/* Those from the one time up to the other. */
+struct ws_log_span ws_log_during(const struct ws_log *log, uint64_t began, uint64_t ended);
+/* Whether the same instructions touch the same bytes in both. */
+bool ws_log_repeats(const struct ws_log *log, const struct ws_roster *roster, struct ws_log_span earlier,
+                    struct ws_log_span later);
+/* The span is all of one launch, and lies before the generation. */
+void ws_log_remove(struct ws_log *log, const struct ws_roster *roster, struct ws_log_span span);
 
 /* Beyond this, comparing an access with each run costs more than stamping it. */
 enum { WS_SHORT_GENERATION = 16 };
@@ -117,7 +136,8 @@ WS_INLINE uint32_t ws_log_add_pattern(struct ws_log *log, const struct ws_footpr
     if (log->patterns.count && footprint->pattern && footprint->pattern == log->last_pattern)
         return log->patterns.count;
     log->last_pattern = footprint->pattern;
-    if (!log->patterns.count || !ws_pattern_equals(WS_VEC_LAST(&log->patterns), offsets, shift))
+    if (log->patterns.count == log->earlier_patterns ||
+        !ws_pattern_equals(WS_VEC_LAST(&log->patterns), offsets, shift))
         ws_pattern_set(&log->patterns.items[log->patterns.count++], offsets, shift);
     return log->patterns.count;
 }

@@ -92,7 +92,8 @@ bool ws_region_admit(const struct ws_visit *visit)
 {
     struct ws_race_region *region = visit->region;
     /* The cheap proofs take a thread's own accesses as ordered. */
-    if (visit->footprint.accessor->is_ordinary && is_proved(region, &visit->checker->roster, &visit->footprint))
+    if (visit->footprint.accessor->is_ordinary &&
+        is_proved(region, &visit->checker->roster, &visit->footprint))
         return true;
     if (region->proof != WS_BY_LEDGER)
         stop_logging(visit->checker, region);
@@ -159,10 +160,21 @@ struct ws_global_region *ws_global_region_enter(struct ws_race_checker *checker,
     else if (!ws_frontier_precedes(&global->before, task->task))
         stop_logging(checker, &global->region);
     ws_frontier_add(&global->launches, task->task);
+    ws_log_begin_launch(&global->region.log);
     global->task = task->id + 1;
+    if (checker->repeats.is_alone)
+        WS_VEC_PUSH(&checker->repeats.entered, allocation->number);
     global->has_loose_transfers = !ws_frontier_precedes(&global->transferrers, task->task);
     memset(global->clear_for, 0, sizeof global->clear_for);
     return global;
+}
+
+void ws_global_region_forget_makers(struct ws_global_region *global)
+{
+    global->task = 0;
+    global->region.stripes.block = WS_MANY_BLOCKS;
+    if (global->region.claims)
+        global->region.claims->block = WS_MANY_BLOCKS;
 }
 
 void ws_global_region_drop(struct ws_race_checker *checker, uint64_t allocation_number)

@@ -69,6 +69,9 @@ WS_INLINE struct ws_global_region *ws_global_region_for(struct ws_race_checker *
                : ws_global_region_enter(checker, allocation, task);
 }
 
+/* The ids of the task and the block that used it last are about to mean others. */
+void ws_global_region_forget_makers(struct ws_global_region *global);
+
 void ws_global_region_drop(struct ws_race_checker *checker, uint64_t allocation_number);
 /* Forgets the history of all allocations. */
 void ws_global_regions_clear(struct ws_race_checker *checker);

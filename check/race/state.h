@@ -7,8 +7,9 @@
 
 #include "check/race/claims.h"
 #include "check/race/log.h"
-#include "check/race/stripe.h"
+#include "check/race/repeat.h"
 #include "check/race/source.h"
+#include "check/race/stripe.h"
 
 /* Synchronisation through memory reaches the thread's own block, the whole device, or its cluster. */
 enum ws_sync_reach { WS_NEAR, WS_FAR, WS_CLUSTER_WIDE, WS_REACHES };
@@ -102,7 +103,7 @@ struct ws_race_region {
     enum ws_proof proof;
     ws_traits generation;
     struct ws_stripes stripes;
-    struct ws_element_claims *claims; /* NULL until needed. */
+    struct ws_element_claims *claims;      /* NULL until needed. */
     bool has_releases, has_small_releases; /* The second: to elements smaller than a word. */
     struct ws_log log;
     struct ws_ledger ledger;
@@ -190,6 +191,7 @@ struct ws_race_checker {
 
     WS_VEC(struct ws_running_task *) running;
     WS_VEC(struct ws_legacy) legacies;
+    struct ws_repeats repeats;
     WS_VEC(struct ws_race_block *) blocks, idle_blocks; /* Blocks are reused, with their ledgers. */
 
     struct ws_race_cluster *forming; /* That of the last block to begin. */

@@ -111,7 +111,8 @@ void ws_decode_address(struct ws_decoder *decoder, const struct ptx_insn *insn, 
 {
     struct ptx_operand base = insn->address;
     access->space = space_of(decoder, insn);
-    access->offset = base.value;
+    access->form.is_unrivalled = ws_is_unrivalled(decoder, access);
+    access->offset = base.value + (base.kind == PTX_OPERAND_REGISTER ? decoder->offsets[base.index] : 0);
     access->in_frame = is_fixed_in_frame(decoder, &base, access->form.size);
     if (access->in_frame) {
         access->offset += decoder->module->variables[base.index].offset;
@@ -125,7 +126,8 @@ void ws_decode_address(struct ws_decoder *decoder, const struct ptx_insn *insn, 
         access->index = decoder->slots[base.index];
         access->is_index_signed = decoder->indices[base.index].is_signed;
     }
-    access->address = access->is_indexed ? ws_take_temporary(decoder, WS_LANES64) : ws_decode_source(decoder, &base);
+    access->address =
+        access->is_indexed ? ws_take_temporary(decoder, WS_LANES64) : ws_decode_source(decoder, &base);
     if (is_short)
         return;
     access->offset += ws_window_of(access->space);

@@ -324,7 +324,9 @@ static void list_unwritten(struct ws_decoder *decoder)
 static void free_decoder(struct ws_decoder *decoder)
 {
     free(decoder->bases);
+    free(decoder->offsets);
     free(decoder->indices);
+    free(decoder->rivalled);
     free(decoder->escapes);
     free(decoder->replicas);
     free(decoder->folded);
@@ -352,6 +354,7 @@ struct ws_code *ws_decode_function(struct ws_kernel *kernel, const struct ptx_fu
         .flows = WS_ARENA_NEW(&kernel->arena, struct ws_register_flow, function->register_count),
         .slots = WS_ARENA_NEW(&kernel->arena, ws_operand, function->register_count),
         .bases = ws_calloc(function->register_count, sizeof *decoder.bases),
+        .offsets = ws_calloc(function->register_count, sizeof *decoder.offsets),
         .indices = ws_calloc(function->register_count, sizeof *decoder.indices),
         .folded = ws_calloc(function->insn_count, sizeof *decoder.folded),
     };

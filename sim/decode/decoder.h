@@ -25,10 +25,13 @@ struct ws_decoder {
     /* If not 0, the register is an address: this uniform value plus what its slot holds. */
     ws_operand *bases;
     struct ws_index *indices;
-    bool *escapes; /* NULL until first needed. */
+    uint32_t *offsets;  /* The same for a shared address, and a literal. */
+    bool *escapes;      /* NULL until first needed. */
     uint32_t *replicas; /* The same. */
 
-    bool *folded; /* By instruction: it needs no operation. */
+    /* By instruction. */
+    bool *folded;   /* It needs no operation. */
+    bool *rivalled; /* NULL until first needed. */
 
     /* Registers that live for one instruction, and how many of them it has taken. */
     WS_VEC(ws_operand) temporaries[WS_LAYOUT_COUNT];
@@ -78,6 +81,9 @@ void ws_emit_announcements(struct ws_decoder *decoder);
 
 /* A thread whose index has any of these bits makes no use of what it loads. */
 uint32_t ws_replica_bits(struct ws_decoder *decoder, const struct ptx_insn *load);
+
+/* Whether the current instruction is a weak read of shared memory that no write can race with. */
+bool ws_is_unrivalled(struct ws_decoder *decoder, const struct ws_memory_op *access);
 
 /* Gives the branches that can skip a barrier their own handler. */
 void ws_find_desertions(struct ws_decoder *decoder);

@@ -101,41 +101,71 @@ static bool fold_invariant(struct ws_decoder *decoder, const struct ptx_insn *in
     return true;
 }
 
-static void mark_value(bool *are_values, const struct ptx_operand *operand)
+/* How a register is read. */
+enum use { AS_VALUE = 1, AS_LONG_ADDRESS = 2, AS_SHARED_ADDRESS = 4 };
+
+static void mark_use(uint8_t *uses, const struct ptx_operand *operand, enum use use)
 {
     if (operand->kind == PTX_OPERAND_REGISTER)
-        are_values[operand->index] = true;
+        uses[operand->index] |= use;
 }
 
-/* For each register, whether it is read as anything but the address of a 64-bit access. Free the result. */
-static bool *find_values(const struct ptx_function *function)
+static enum use use_of_address(const struct ptx_insn *insn)
 {
-    bool *are_values = ws_calloc(function->register_count, sizeof *are_values);
+    if (insn->opcode == PTX_OP_CALL || ws_is_async_access(insn))
+        return AS_VALUE;
+    if (insn->space == PTX_GENERIC || insn->space == PTX_GLOBAL || insn->space == PTX_CONST)
+        return AS_LONG_ADDRESS;
+    return insn->space == PTX_SHARED ? AS_SHARED_ADDRESS : AS_VALUE;
+}
+
+/* A set for each register. Free the result. */
+static uint8_t *find_uses(const struct ptx_function *function)
+{
+    uint8_t *uses = ws_calloc(function->register_count, sizeof *uses);
     for (uint32_t i = 0; i < function->result_count; i++)
-        mark_value(are_values, &function->results[i]);
+        mark_use(uses, &function->results[i], AS_VALUE);
     for (const struct ptx_insn *insn = function->insns; insn < function->insns + function->insn_count;
          insn++) {
         for (uint32_t i = 0; i < insn->src_count; i++)
-            mark_value(are_values, &insn->src[i]);
-        if (insn->opcode == PTX_OP_CALL || ws_is_async_access(insn) ||
-            (insn->space != PTX_GENERIC && insn->space != PTX_GLOBAL && insn->space != PTX_CONST))
-            mark_value(are_values, &insn->address);
+            mark_use(uses, &insn->src[i], AS_VALUE);
+        mark_use(uses, &insn->address, use_of_address(insn));
     }
-    return are_values;
+    return uses;
 }
 
-static bool fold_base(struct ws_decoder *decoder, const struct ptx_insn *insn, const bool *are_values)
+static bool fold_base(struct ws_decoder *decoder, uint32_t sum, ws_operand base,
+                      const struct ptx_operand *rest)
 {
-    if (insn->opcode != PTX_OP_ADD || ptx_type_bits(insn->type) != 64 ||
-        !ws_is_written_once(decoder, insn->dst) || are_values[insn->dst->index])
+    bool is_uniform = base % WS_BANK_COUNT == WS_BANK_CONSTANT || base % WS_BANK_COUNT == WS_BANK_BLOCK;
+    if (!is_uniform || !share_slot(decoder, sum, rest))
         return false;
-    for (uint32_t i = 0; i < 2; i++) {
-        ws_operand base = read_only_source(decoder, &insn->src[i]);
-        bool is_uniform = base % WS_BANK_COUNT == WS_BANK_CONSTANT || base % WS_BANK_COUNT == WS_BANK_BLOCK;
-        if (is_uniform && share_slot(decoder, insn->dst->index, &insn->src[1 - i])) {
-            decoder->bases[insn->dst->index] = base;
+    decoder->bases[sum] = base;
+    return true;
+}
+
+static bool fold_offset(struct ws_decoder *decoder, uint32_t sum, ws_operand offset,
+                        const struct ptx_operand *rest)
+{
+    const struct ws_input *input = ws_input_at(&decoder->kernel->inputs, offset);
+    if (!input || input->kind != WS_INPUT_LITERAL || !share_slot(decoder, sum, rest))
+        return false;
+    decoder->offsets[sum] = input->value;
+    return true;
+}
+
+static bool fold_address_sum(struct ws_decoder *decoder, const struct ptx_insn *insn, const uint8_t *uses)
+{
+    if (insn->opcode != PTX_OP_ADD || !ws_is_written_once(decoder, insn->dst))
+        return false;
+    uint32_t sum = insn->dst->index;
+    bool is_long = ptx_type_bits(insn->type) == 64 && !(uses[sum] & ~AS_LONG_ADDRESS);
+    bool is_shared =
+        ptx_type_bits(insn->type) == 32 && uses[sum] == AS_SHARED_ADDRESS && !ptx_has(insn, PTX_MOD_SAT);
+    for (uint32_t i = 0; i < 2 && (is_long || is_shared); i++) {
+        ws_operand fixed = read_only_source(decoder, &insn->src[i]);
+        if ((is_long ? fold_base : fold_offset)(decoder, sum, fixed, &insn->src[1 - i]))
             return true;
-        }
     }
     return false;
 }
@@ -143,16 +173,16 @@ static bool fold_base(struct ws_decoder *decoder, const struct ptx_insn *insn, c
 void ws_fold_instructions(struct ws_decoder *decoder)
 {
     const struct ptx_function *function = decoder->function;
-    bool *are_values = find_values(function);
+    uint8_t *uses = find_uses(function);
     /* A timed step may end before any instruction, and must do so whether or not a debugger is attached. */
     bool may_fold = !decoder->kernel->program->device->options.is_timed;
     for (uint32_t pc = 0; may_fold && pc < function->insn_count; pc++) {
         const struct ptx_insn *insn = &function->insns[pc];
         if (insn->guard.kind == PTX_OPERAND_NONE && !ws_missing_variable(decoder->module, insn))
             decoder->folded[pc] = fold_copy(decoder, insn) || fold_invariant(decoder, insn) ||
-                                  fold_base(decoder, insn, are_values);
+                                  fold_address_sum(decoder, insn, uses);
     }
-    free(are_values);
+    free(uses);
     for (uint32_t reg = 0; reg < function->register_count; reg++)
         decoder->flows[reg].same_as = original_of(decoder, reg);
     if (may_fold)

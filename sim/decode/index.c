@@ -12,8 +12,8 @@ struct usage {
     uint32_t first, last;
 };
 
-static void note_use(const struct ws_decoder *decoder, struct usage *usages, const struct ptx_operand *operand,
-                     uint32_t element_size)
+static void note_use(const struct ws_decoder *decoder, struct usage *usages,
+                     const struct ptx_operand *operand, uint32_t element_size)
 {
     if (operand->kind != PTX_OPERAND_REGISTER)
         return;
@@ -39,8 +39,8 @@ static struct usage *find_usages(const struct ws_decoder *decoder)
     struct usage *usages = ws_calloc(function->register_count, sizeof *usages);
     for (uint32_t reg = 0; reg < function->register_count; reg++)
         usages[reg].first = UINT32_MAX;
-    for (const struct ws_register_flow *flow = decoder->flows; flow < decoder->flows + function->register_count;
-         flow++) {
+    for (const struct ws_register_flow *flow = decoder->flows;
+         flow < decoder->flows + function->register_count; flow++) {
         usages[flow->same_as].first = WS_MIN(usages[flow->same_as].first, flow->first);
         usages[flow->same_as].last = WS_MAX(usages[flow->same_as].last, flow->last);
     }

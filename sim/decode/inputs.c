@@ -64,6 +64,19 @@ ws_operand ws_input_operand(struct ws_inputs *inputs, struct ws_input input)
     return input.operand;
 }
 
+static int compare_with_input(const void *operand, const void *input)
+{
+    ws_operand a = *(const ws_operand *)operand, b = ((const struct ws_input *)input)->operand;
+    return (a > b) - (a < b);
+}
+
+const struct ws_input *ws_input_at(const struct ws_inputs *inputs, ws_operand operand)
+{
+    const struct ws_input *bank = inputs->banks[operand % WS_BANK_COUNT].items;
+    size_t count = inputs->banks[operand % WS_BANK_COUNT].count;
+    return count ? bsearch(&operand, bank, count, sizeof *bank, compare_with_input) : NULL;
+}
+
 void ws_inputs_free(struct ws_inputs *inputs)
 {
     for (int bank = 0; bank < WS_BANK_COUNT; bank++) {

@@ -58,6 +58,9 @@ struct ws_inputs {
 /* The register that holds this input, whose `operand` is ignored. Equal inputs share one. */
 ws_operand ws_input_operand(struct ws_inputs *inputs, struct ws_input input);
 
+/* The input that a register holds. NULL if it is derived, or in the frame. */
+const struct ws_input *ws_input_at(const struct ws_inputs *inputs, ws_operand operand);
+
 /* A register for a derivation to write. */
 ws_operand ws_inputs_reserve(struct ws_inputs *inputs, enum ws_bank bank, enum ws_layout layout);
 ws_operand ws_inputs_reserve_bytes(struct ws_inputs *inputs, enum ws_bank bank, uint32_t size);

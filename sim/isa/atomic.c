@@ -227,7 +227,7 @@ WS_INLINE bool add_words(struct ws_warp *warp, const struct ws_op *op, const str
     uint8_t *bytes = reach->region.bytes + reach->base;
     device->signals += (WS_LANES_WHERE(32, addends[lane] != 0) & reach->lanes) != 0;
     if (access->form.result_unused && reach->lanes == WS_ALL_LANES && !device->options.is_debugged) {
-        ws_add_scattered(bytes, reach->offsets, addends);
+        ws_add_scattered(bytes, reach->offsets, addends, 1);
         return is_undefined;
     }
     uint32_t unwanted[WS_WARP_SIZE];

@@ -42,7 +42,7 @@ WS_INLINE ws_lanes carry_in(const struct ws_exec *exec, const struct ws_op *op, 
         WS_EACH_LANE (lane)                                                                               \
             addends[lane] = b[lane] ^ complement;                                                         \
         add_with_carry##bits(exec, op, a, addends, carry_in(exec, op, 2));                                \
-        return ws_go_on(exec, op + 1);                                                                                    \
+        return ws_go_on(exec, op + 1);                                                                    \
     }                                                                                                     \
                                                                                                           \
     WS_HANDLER(multiply##bits)                                                                            \
@@ -60,7 +60,7 @@ WS_INLINE ws_lanes carry_in(const struct ws_exec *exec, const struct ws_op *op, 
                 parts[lane] = (twice)a[lane] * b[lane] >> (bits);                                         \
         }                                                                                                 \
         add_with_carry##bits(exec, op, parts, WS_ARG(word, first_source(op) + 2), carry_in(exec, op, 3)); \
-        return ws_go_on(exec, op + 1);                                                                                    \
+        return ws_go_on(exec, op + 1);                                                                    \
     }
 
 DEFINE_CHAIN(32, uint32_t, uint64_t)

@@ -51,7 +51,8 @@ WS_INLINE uint64_t ws_lane_address(struct ws_addresses addresses, unsigned lane)
 }
 
 /* Not zero in the lanes of one vector that are not `size` apart from `start` on. */
-WS_INLINE ws_words ws_out_of_step(struct ws_addresses addresses, size_t vector, uint64_t start, bool keeps_order)
+WS_INLINE ws_words ws_out_of_step(struct ws_addresses addresses, size_t vector, uint64_t start,
+                                  bool keeps_order)
 {
     if (addresses.addressing != WS_ADDRESS_GENERIC) {
         ws_words expected = addresses.addressing == WS_ADDRESS_INDEXED
@@ -137,7 +138,8 @@ WS_INLINE uintptr_t ws_last_step(struct ws_warp *warp, const struct ws_op *op, c
 
 /* A loop most often wants what is as far on again as its last step, and the warps that follow the memory that
  * follows. The host's own prefetcher loses those streams among the interpreter's other accesses. */
-WS_INLINE void ws_prefetch_run(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes, uint64_t length)
+WS_INLINE void ws_prefetch_run(struct ws_warp *warp, const struct ws_op *op, const uint8_t *bytes,
+                               uint64_t length)
 {
     enum { WARPS_AHEAD = 6, STEPS_AHEAD = 3, CACHE_LINE = 64 };
     uintptr_t here = (uintptr_t)bytes;
@@ -179,8 +181,10 @@ WS_INLINE ws_words ws_fill_idle_lanes(ws_words offsets, size_t vector, ws_lanes 
     return ((offsets ^ first_offset) & ws_vector_mask(lanes, vector)) ^ first_offset;
 }
 
-/* The offsets of one vector's lanes, modulo 2^32. `strays` gets bits in those for which that is not enough. */
-WS_INLINE ws_words ws_vector_offsets(struct ws_addresses addresses, size_t vector, uint64_t shift, ws_words *strays)
+/* The offsets of one vector's lanes, modulo 2^32. `strays` gets bits in those for which that is not enough.
+ */
+WS_INLINE ws_words ws_vector_offsets(struct ws_addresses addresses, size_t vector, uint64_t shift,
+                                     ws_words *strays)
 {
     if (addresses.addressing == WS_ADDRESS_SHARED)
         return ((const ws_words *)addresses.values)[vector] + (uint32_t)shift;
@@ -199,7 +203,8 @@ WS_INLINE ws_words ws_vector_offsets(struct ws_addresses addresses, size_t vecto
 }
 
 /* Finds each lane's offset, given the first's. Returns whether all are aligned, and within `room` bytes. */
-WS_INLINE bool ws_find_offsets(uint32_t *found, struct ws_addresses addresses, uint64_t first_offset, uint64_t room)
+WS_INLINE bool ws_find_offsets(uint32_t *found, struct ws_addresses addresses, uint64_t first_offset,
+                               uint64_t room)
 {
     uint32_t size = addresses.size;
     uint64_t shift = first_offset - ws_lane_address(addresses, ws_first_lane(addresses.lanes));
@@ -210,7 +215,8 @@ WS_INLINE bool ws_find_offsets(uint32_t *found, struct ws_addresses addresses, u
     WS_EACH_VECTOR(vector)
     {
         ws_words offsets = ws_vector_offsets(addresses, vector, shift, &strays);
-        ((ws_words *)found)[vector] = offsets = ws_fill_idle_lanes(offsets, vector, addresses.lanes, first_offset);
+        ((ws_words *)found)[vector] = offsets =
+            ws_fill_idle_lanes(offsets, vector, addresses.lanes, first_offset);
         greatest = vector ? ws_greatest(greatest, offsets) : offsets;
         any_bits |= offsets;
     }
@@ -240,7 +246,8 @@ WS_INLINE bool ws_locate_in_region(struct ws_warp *warp, const struct ws_op *op,
         return true;
     }
     reach->dense = NULL;
-    return ws_find_offsets(reach->offsets, addresses, first_offset - reach->base, reach->region.size - reach->base);
+    return ws_find_offsets(reach->offsets, addresses, first_offset - reach->base,
+                           reach->region.size - reach->base);
 }
 
 WS_INLINE void ws_locate_in_frame(struct ws_warp *warp, const struct ws_memory_op *access, uint32_t size,

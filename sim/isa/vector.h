@@ -151,12 +151,13 @@ WS_INLINE void ws_scatter(uint8_t *bytes, const uint32_t *offsets, const uint32_
     }
 }
 
-WS_INLINE void ws_add_scattered(uint8_t *bytes, const uint32_t *offsets, const uint32_t *words)
+/* Lane N adds `words[N * step]`. */
+WS_INLINE void ws_add_scattered(uint8_t *bytes, const uint32_t *offsets, const uint32_t *words, size_t step)
 {
     offsets = ws_from_memory(offsets);
 #pragma GCC unroll 32
     for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
-        *(uint32_t *)(bytes + offsets[lane]) += words[lane];
+        *(uint32_t *)(bytes + offsets[lane]) += words[lane * step];
 }
 
 /* Writes the given lanes, and does not touch the others: a host thread may be writing them. */

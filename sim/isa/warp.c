@@ -33,15 +33,22 @@ WS_INLINE void pick_lanes(uint32_t *restrict to, const uint32_t *values, const u
 #endif
 }
 
+/* The `mode` of a shuffle whose lanes all have the same distance, bounds and mask. */
+enum { HAS_CONSTANT_OPERANDS = 1 };
+
 /* Whether all 32 lanes shuffle as one segment, by the same operand. */
 WS_INLINE bool is_even(struct ws_exec *exec, const struct ws_op *op, enum ws_shuffle_mode mode)
 {
     const uint32_t *operands = WS_ARG(uint32_t, 3), whole_warp = mode == WS_SHUFFLE_UP ? 0 : WS_WARP_SIZE - 1;
+    if (exec->lanes != WS_ALL_LANES || ws_warp_of(exec)->is_stepping)
+        return false;
+    if (op->mode == HAS_CONSTANT_OPERANDS)
+        return *WS_ARG(uint32_t, 4) == whole_warp && *WS_ARG(uint32_t, 5) == WS_ALL_LANES;
     ws_words odd = {0};
     WS_EACH_VECTOR(vector)
     odd |= (((const ws_words *)operands)[vector] ^ operands[0]) | (WS_ARG(ws_words, 4)[vector] ^ whole_warp) |
            ~WS_ARG(ws_words, 5)[vector];
-    return exec->lanes == WS_ALL_LANES && !ws_warp_of(exec)->is_stepping && !ws_any(odd);
+    return !ws_any(odd);
 }
 
 /* Lane N gets the value of lane N + `distance`, modulo 32. */
@@ -116,6 +123,10 @@ DEFINE_SHUFFLE(shuffle_index, WS_SHUFFLE_INDEX)
 WS_BIND(shuffle)
 {
     static ws_handler *const by_mode[] = {shuffle_up, shuffle_down, shuffle_butterfly, shuffle_index};
+    bool are_constant = true;
+    for (unsigned arg = 3; arg <= 5; arg++)
+        are_constant &= op->args[arg] % WS_BANK_COUNT == WS_BANK_CONSTANT;
+    op->mode = are_constant ? HAS_CONSTANT_OPERANDS : 0;
     return ptx_has(insn, PTX_MOD_SYNC) ? by_mode[ws_shuffle_mode_of(insn)] : ws_run_collective;
 }
 

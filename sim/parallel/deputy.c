@@ -17,7 +17,8 @@ bool ws_observers_allow_scouts(const struct ws_grid *grid)
     unsigned count = 0;
     for (unsigned i = 0; i < grid->device->observer_count; i++) {
         const struct ws_attached_observer *observer = &grid->device->observers[i];
-        if (observes_blocks(grid, observer) && (count++ || !observer->hooks->create_deputy))
+        if (observes_blocks(grid, observer) &&
+            (count++ || !observer->hooks->create_deputy || !observer->hooks->needs_only_rivals))
             return false;
     }
     return true;
@@ -119,6 +120,7 @@ void ws_deputy_appoint(struct ws_scout *scout, const struct ws_grid *grid)
         .on_block_begin = on_block_begin,
         .on_block_end = on_block_end,
         .on_access = on_access,
+        .needs_only_rivals = true,
         .on_fence = on_fence,
         .on_special_fence = on_special_fence,
         .on_warp_sync = on_warp_sync,

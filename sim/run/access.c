@@ -17,8 +17,8 @@
         HALF_WARP(0, size), HALF_WARP(16, size) \
     }
 
-_Alignas(64) const uint32_t ws_consecutive_offsets[][WS_WARP_SIZE] = {
-    WARP(1), WARP(2), WARP(4), WARP(8), WARP(16), WARP(32)};
+_Alignas(64) const uint32_t ws_consecutive_offsets[][WS_WARP_SIZE] = {WARP(1), WARP(2),  WARP(4),
+                                                                      WARP(8), WARP(16), WARP(32)};
 
 /* The bytes from the first that an access uses to the last. */
 struct extent {
@@ -237,6 +237,17 @@ const struct ws_op *ws_access_piecewise(struct ws_warp *warp, const struct ws_op
     return is_undefined ? ws_go_on_tracking(warp, op) : op + 1;
 }
 
+WS_INLINE void tell_observers(const struct ws_block *block, const struct ws_access *access)
+{
+    const struct ws_device *device = block->grid->device;
+    bool has_no_rival = access->form->is_unrivalled && block->keeps_epochs;
+    for (unsigned i = 0; block->has_observers && i < device->observer_count; i++) {
+        const struct ws_observer *hooks = device->observers[i].hooks;
+        if (hooks->on_access && !(has_no_rival && hooks->needs_only_rivals))
+            hooks->on_access(device->observers[i].self, block->observed[i], access);
+    }
+}
+
 WS_INLINE void announce(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
                         bool is_late)
 {
@@ -249,7 +260,7 @@ WS_INLINE void announce(struct ws_warp *warp, const struct ws_op *op, const stru
     if (warp->is_steered && !is_late && warp->block->timing)
         ws_time_access(warp->block, &access);
     if (memory_op->form.is_chosen == is_late)
-        WS_NOTIFY_BLOCK(warp->block, on_access, &access);
+        tell_observers(warp->block, &access);
 }
 
 void ws_announce_to_all(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)

@@ -166,11 +166,18 @@ WS_INLINE struct ws_access ws_reach_event(const struct ws_warp *warp, const stru
 
 void ws_announce_to_all(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach);
 
+WS_INLINE bool ws_goes_untold(const struct ws_block *block, const struct ws_memory_op *access)
+{
+    return block->skips_unrivalled && access->form.is_unrivalled;
+}
+
 /* Tells the observers, and the policy. Most often there is only the race checker to tell. */
 WS_INLINE void ws_announce_access(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach)
 {
     const struct ws_access_listener *listener = &warp->block->sole_listener;
     const struct ws_memory_op *memory_op = op->detail;
+    if (ws_goes_untold(warp->block, memory_op))
+        return;
     bool is_private = reach->region.space == PTX_LOCAL || reach->region.space == PTX_PARAM;
     if (WS_UNLIKELY(!listener->on_access || memory_op->form.is_chosen || is_private)) {
         ws_announce_to_all(warp, op, reach);

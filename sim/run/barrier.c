@@ -86,7 +86,8 @@ static bool all_have_arrived(const struct ws_block *block, const struct ws_barri
 
 static bool is_complete(const struct ws_block *block, const struct ws_barrier *barrier)
 {
-    return barrier->threads ? barrier->arrivals * WS_WARP_SIZE >= barrier->threads : all_have_arrived(block, barrier);
+    return barrier->threads ? barrier->arrivals * WS_WARP_SIZE >= barrier->threads
+                            : all_have_arrived(block, barrier);
 }
 
 /* PTX ISA, "bar, barrier", leaves an aligned barrier undefined unless all threads take the same branches to
@@ -211,6 +212,8 @@ WS_INLINE void count_path(struct ws_warp *warp, struct ws_path *path, uint32_t n
                ws_checks(warp->block->grid, WS_KIND_BARRIER_DIVERGENCE)) {
         check_arrival(warp, path, number);
     }
+    if (WS_UNLIKELY(op != barrier->first_op))
+        warp->block->keeps_epochs = warp->block->skips_unrivalled = false;
     if (WS_UNLIKELY(op->mode & WS_BARRIER_REDUCES)) {
         barrier->votes += ws_lane_count(path->lanes);
         barrier->true_votes += ws_lane_count(*(ws_lanes *)operand_of(warp, path, VOTE) & path->lanes);

@@ -78,8 +78,8 @@ static struct ws_access_listener find_sole_listener(const struct ws_block *block
         if (observer->hooks->on_access && found.on_access)
             return (struct ws_access_listener){0};
         if (observer->hooks->on_access)
-            found =
-                (struct ws_access_listener){observer->hooks->on_access, observer->self, block->observed[i]};
+            found = (struct ws_access_listener){observer->hooks->on_access, observer->self,
+                                                block->observed[i], observer->hooks->needs_only_rivals};
     }
     return found;
 }
@@ -96,6 +96,8 @@ void ws_introduce_block(struct ws_block *block)
     block->sole_listener = find_sole_listener(block);
     block->is_observed = block->has_observers || block->grid->is_steered || block->grid->scout;
     block->is_followed = block->grid->is_steered || (block->has_observers && !block->sole_listener.on_access);
+    block->keeps_epochs = !block->grid->is_lockstep && !block->grid->is_asynchronous;
+    block->skips_unrivalled = block->keeps_epochs && block->sole_listener.needs_only_rivals;
 }
 
 struct ws_block *ws_block_begin(struct ws_grid *grid, uint64_t index, uint32_t sm)

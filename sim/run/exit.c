@@ -18,7 +18,8 @@ WS_INLINE void retire(struct ws_block *block, const struct ws_warp *warp)
     block->ready &= others;
 }
 
-__attribute__((noinline)) static const struct ws_op *exit_in_full(struct ws_warp *warp, const struct ws_op *op)
+__attribute__((noinline)) static const struct ws_op *exit_in_full(struct ws_warp *warp,
+                                                                  const struct ws_op *op)
 {
     struct ws_block *block = warp->block;
     struct ws_place place = ws_place_of(warp, op);

@@ -41,6 +41,7 @@ struct ws_shared_store {
 struct ws_access_listener {
     void (*on_access)(void *self, void *block, const struct ws_access *access);
     void *self, *block;
+    bool needs_only_rivals;
 };
 
 struct ws_block {
@@ -56,7 +57,8 @@ struct ws_block {
     uint8_t *shared_bytes;
     struct ws_shared_store *shared; /* An empty one, and then one for each variable. */
     struct ws_view view;
-    const struct ws_allocation *last_used[WS_ACCESS_SITES]; /* By pc. As in a view, a stale one is safe to test. */
+    const struct ws_allocation
+        *last_used[WS_ACCESS_SITES]; /* By pc. As in a view, a stale one is safe to test. */
     struct ws_barrier barriers[WS_BARRIERS];
     uint32_t busy_barriers;                        /* Bit N is set if barrier N has arrivals. */
     struct ws_desertion desertions[WS_DESERTIONS]; /* Since a barrier last opened. */
@@ -66,8 +68,10 @@ struct ws_block {
     struct ws_block_timing *timing; /* NULL unless the launch is timed. */
 
     bool has_observers;
-    bool is_observed;                 /* By them, by a policy or by a scout. */
-    bool is_followed;                 /* By a policy or by several observers, so no shortcut will do. */
+    bool is_observed;      /* By them, by a policy or by a scout. */
+    bool is_followed;      /* By a policy or by several observers, so no shortcut will do. */
+    bool keeps_epochs;     /* Its threads have always met at one instruction: see sim/decode/epochs.c. */
+    bool skips_unrivalled; /* That, and its sole listener needs only rivals. */
     void *observed[WS_MAX_OBSERVERS]; /* What each observer's on_block_begin returned. */
     struct ws_access_listener sole_listener;
 };
@@ -183,8 +187,8 @@ static inline bool ws_frame_starts_empty(const struct ws_frame *frame)
 /* Puts each warp of a new block before its first instruction. */
 void ws_start_warps(struct ws_block *block);
 
-/* Runs each of these warps until it ends, waits, or has had its share, and raises `outcome` to the greatest of
- * theirs. If the grid stops, it returns the warp that was running and those after it. */
+/* Runs each of these warps until it ends, waits, or has had its share, and raises `outcome` to the greatest
+ * of theirs. If the grid stops, it returns the warp that was running and those after it. */
 ws_warps ws_take_turns(struct ws_block *block, ws_warps warps, enum ws_turn *outcome);
 
 /* The same in steps, for a steered warp. */

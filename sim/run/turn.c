@@ -200,7 +200,8 @@ void ws_start_warps(struct ws_block *block)
         struct ws_frame *root = warp->root;
         ws_lanes lanes = warp->launched;
         warp->live = root->lanes = lanes;
-        warp->is_spinning = warp->is_gathering = warp->polls_host = warp->has_parted = warp->is_resting = false;
+        warp->is_spinning = warp->is_gathering = warp->polls_host = warp->has_parted = warp->is_resting =
+            false;
         warp->tired_turns = warp->halted_lanes = 0;
         warp->instructions = warp->slept_cycles = 0;
         if (warp->polls.count)

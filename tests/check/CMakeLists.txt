@@ -5,6 +5,7 @@ foreach(name heap rules scale streams wording)
     ws_add_test(${name} unit ws_test_stage)
 endforeach()
 
+ws_add_test(claims unit ws_check)
 ws_add_test(stripe unit ws_check)
 ws_add_test(property unit ws_check)
 target_sources(check_property_test PRIVATE generator.c oracle.c)

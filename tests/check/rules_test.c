@@ -84,6 +84,24 @@ static void test_barriers(struct test *t)
     check_twins(t, cases, ARRAY_LEN(cases));
 }
 
+/* The checker is spared the reads that barriers part from every write, and only those. */
+static void test_epochs(struct test *t)
+{
+#define TWICE(code) "mov.u32 %a, 0; { turn:" code "add.u32 %a, %a, 1; setp.lt.u32 %p, %a, 2; @%p bra turn; }"
+#define EITHER(first, second) "{ setp.ge.u32 %p, %t, 32; @%p bra other;" first "bra done; other:" second "done: }"
+    static const struct twins cases[] = {
+        {"a write round a loop", TWICE(AS(32, S_WRITE) SYNC AS(0, S_READ) "$"), "", SYNC, "missing-barrier"},
+        {"a write on the other side", SYNC EITHER(S_READ, AS(32, "$")) SYNC, S_WRITE, S_READ, "missing-barrier"},
+        {"a barrier that nobody takes", AS(0, S_READ) "setp.$.u32 %p, %t, 1000; @%p barrier.sync 0;" AS(32, S_WRITE),
+         "gt", "lt", "missing-barrier"},
+        {"a generic write", SYNC "cvta.shared.u64 %d, s;" AS(0, S_READ) "$" AS(32, "st.u32 [%d], 1;"),
+         "", SYNC, "missing-barrier"},
+        {"an atomic", SYNC AS(0, S_READ) "$" AS(32, "red.shared.add.u32 [s], 1;"), "", SYNC, "missing-barrier"},
+        {"one barrier met from two places", EITHER(SYNC S_READ, SYNC AS(32, "$")), S_WRITE, S_READ, "missing-barrier"},
+    };
+    check_twins(t, cases, ARRAY_LEN(cases));
+}
+
 static void test_warps(struct test *t)
 {
 #define NEIGHBOUR(qualifier) "st" qualifier ".shared.u32 [%s_mine], %t; $" WHEN(lt, 31, "ld" qualifier ".shared.u32 %v, [%s_mine+4];")
@@ -254,5 +272,5 @@ static void test_release_sequences(struct test *t)
 }
 /* clang-format on */
 
-TEST_MAIN(TEST_CASE(test_barriers), TEST_CASE(test_warps), TEST_CASE(test_bytes), TEST_CASE(test_fences),
-          TEST_CASE(test_scopes), TEST_CASE(test_release_sequences))
+TEST_MAIN(TEST_CASE(test_barriers), TEST_CASE(test_epochs), TEST_CASE(test_warps), TEST_CASE(test_bytes),
+          TEST_CASE(test_fences), TEST_CASE(test_scopes), TEST_CASE(test_release_sequences))

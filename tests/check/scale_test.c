@@ -1,4 +1,5 @@
 /* Large launches must cost time in proportion to their size, fit in memory, and lose no history. */
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -115,5 +116,33 @@ static void test_a_million_threads_fit(struct test *t)
 #endif
 }
 
-TEST_MAIN(TEST_CASE(test_time_is_linear), TEST_CASE(test_no_reader_is_forgotten),
-          TEST_CASE(test_a_full_log_is_not_forgotten), TEST_CASE(test_a_million_threads_fit))
+static size_t bytes_in_use(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* The host never waits, so any later stream could race with all of it. */
+static void test_a_loop_of_launches_keeps_nothing(struct test *t)
+{
+    enum { FIRST_ROUNDS = 10, ROUNDS = 200, SLACK = 128 << 10 };
+    struct stage stage;
+    stage_open(&stage, t, 4 * (uint64_t)SMALL * THREADS);
+    struct ws_launch gather = stage_prepare(&stage, SCATTER READ("%d") WRITE("%mine"), SMALL, THREADS);
+    struct ws_launch count = stage_prepare(&stage, READ("%mine") LEADER(COUNT("%flag")), SMALL, THREADS);
+    size_t early = 0;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        stage_queue(&stage, NULL, gather);
+        stage_queue(&stage, NULL, count);
+        stage_run(&stage);
+        if (round == FIRST_ROUNDS)
+            early = bytes_in_use();
+    }
+    CHECK(t, "the heap has not grown", bytes_in_use() <= early + SLACK);
+    CHECK_EQ_TEXT(t, "causes", stage_causes(&stage), "");
+    stage_close(&stage);
+}
+
+TEST_MAIN(TEST_CASE(test_a_loop_of_launches_keeps_nothing), TEST_CASE(test_time_is_linear),
+          TEST_CASE(test_no_reader_is_forgotten), TEST_CASE(test_a_full_log_is_not_forgotten),
+          TEST_CASE(test_a_million_threads_fit))

@@ -57,23 +57,32 @@ static struct ptx_module *load(struct stage *stage, const char *code, struct ws_
     return module && ptx_module_validate(module, error) == WS_OK ? module : NULL;
 }
 
-void stage_launch(struct stage *stage, struct ws_stream *stream, const char *code, uint32_t blocks,
-                  uint32_t threads)
+struct ws_launch stage_prepare(struct stage *stage, const char *code, uint32_t blocks, uint32_t threads)
 {
     struct ws_error error = {0};
     struct ptx_module *module = load(stage, code, &error);
     struct ws_program *program = module ? ws_device_load(stage->device, module, &error) : NULL;
     if (!program) {
         test_fail(stage->t, __FILE__, __LINE__, "%s: %s", error.excerpt, error.message);
-        return;
+        return (struct ws_launch){0};
     }
+    return (struct ws_launch){program, ptx_find_function(module, "kernel"), .grid = {blocks, 1, 1},
+                              .block = {threads, 1, 1}};
+}
+
+void stage_queue(struct stage *stage, struct ws_stream *stream, struct ws_launch launch)
+{
     const uint64_t parameters[] = {stage->data->address, stage->flag->address};
-    struct ws_launch launch = {program,
-                               ptx_find_function(module, "kernel"),
-                               {blocks, 1, 1},
-                               {threads, 1, 1},
-                               .parameters = parameters};
-    ws_stream_launch(stream ? stream : ws_legacy_stream(stage->device), &launch, (struct ws_host_call){0});
+    launch.parameters = parameters;
+    if (launch.program)
+        ws_stream_launch(stream ? stream : ws_legacy_stream(stage->device), &launch,
+                         (struct ws_host_call){0});
+}
+
+void stage_launch(struct stage *stage, struct ws_stream *stream, const char *code, uint32_t blocks,
+                  uint32_t threads)
+{
+    stage_queue(stage, stream, stage_prepare(stage, code, blocks, threads));
 }
 
 void stage_run(struct stage *stage)

@@ -36,6 +36,9 @@ void stage_close(struct stage *stage);
 /* A NULL stream is the legacy one. */
 void stage_launch(struct stage *stage, struct ws_stream *stream, const char *code, uint32_t blocks,
                   uint32_t threads);
+/* The same in two steps, so that one kernel can be launched again. */
+struct ws_launch stage_prepare(struct stage *stage, const char *code, uint32_t blocks, uint32_t threads);
+void stage_queue(struct stage *stage, struct ws_stream *stream, struct ws_launch launch);
 /* Runs all queued work, which must end without a fault. The host has not waited for it. */
 void stage_run(struct stage *stage);
 

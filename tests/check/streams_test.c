@@ -181,6 +181,43 @@ static void test_repeated_copies(struct test *t)
     stage_close(&stage);
 }
 
-TEST_MAIN(TEST_CASE(test_constant_memory), TEST_CASE(test_sequence_of_two_streams),
-          TEST_CASE(test_repeated_copies), TEST_CASE(test_pairs),
+/* A launch that repeats an earlier one takes its place. Each row is a round of two kernels. */
+static void test_repeated_launches(struct test *t)
+{
+#define FAR_APART(access) "mul.lo.u32 %a, %id, %id; mad.wide.u32 %d, %a, 4, %data;" access
+    static const struct {
+        const char *name, *first, *second, *last;
+        const char *causes;
+    } cases[] = {
+        {"the first kernel's bytes", WRITE_ALL, "ld.global.u32 %v, [%mine+1024];", READ_ALL, "stream"},
+        {"the second's", READ_ALL, "ld.global.u32 %v, [%mine+1024];", "st.global.u32 [%mine+1024], 1;",
+         "stream"},
+        {"bytes of neither", WRITE_ALL, "ld.global.u32 %v, [%mine+1024];", "st.global.u32 [%mine+512], 1;",
+         ""},
+        {"scattered bytes", FAR_APART("ld.global.u32 %v, [%d];"), FAR_APART("ld.global.u32 %v, [%d+8];"),
+         AS(0, "st.global.u32 [%data+3852], 1;"), "stream"},
+        {"between scattered bytes", FAR_APART("ld.global.u32 %v, [%d];"),
+         FAR_APART("ld.global.u32 %v, [%d+8];"), AS(0, "st.global.u32 [%data+3848], 1;"), ""},
+        {"a launch that has moved on is no repeat",
+         "ld.global.u32 %a, [%flag]; mad.wide.u32 %d, %a, 128, %mine; st.global.u32 [%d], 1;",
+         AS(0, "red.add.u32 [%flag], 1;"), READ_ALL, "stream"},
+    };
+    enum { ROUNDS = 20 };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct stage stage;
+        stage_open(&stage, t, BYTES);
+        const struct ws_launch round[] = {stage_prepare(&stage, cases[i].first, 1, THREADS),
+                                          stage_prepare(&stage, cases[i].second, 1, THREADS)};
+        for (unsigned launch = 0; launch < 2 * ROUNDS; launch++) {
+            stage_queue(&stage, NULL, round[launch % 2]);
+            stage_run(&stage);
+        }
+        queue(&stage, ws_stream_create(stage.device, false), &(struct work){.code = cases[i].last});
+        CHECK_EQ_TEXT(t, cases[i].name, stage_causes(&stage), cases[i].causes);
+        stage_close(&stage);
+    }
+}
+
+TEST_MAIN(TEST_CASE(test_repeated_launches), TEST_CASE(test_constant_memory),
+          TEST_CASE(test_sequence_of_two_streams), TEST_CASE(test_repeated_copies), TEST_CASE(test_pairs),
           TEST_CASE(test_history_outlives_later_launches), TEST_CASE(test_flags_order_streams))

@@ -1,4 +1,4 @@
-/* The quick handlers: shared addresses whose shape is found once, and shuffles by one distance. */
+/* The quick handlers: shared addresses whose shape is found once, indices, and shuffles by one distance. */
 #include "tests/sim/scene.h"
 
 /* s[i] = i. */
@@ -35,6 +35,57 @@ static const struct scene shapes[] = {
     {"the lowest lane wins", SHAPED("shr.u32 word, n, 3") STORE, "100 108 116 124 4..31"},
 };
 
+/* `y` is the address of element `index` of the array, which is moved on by so many bytes. */
+#define ELEMENT(sign, index, array, bytes)                                                               \
+    ".reg .b64 scaled, moved; ld.param.u64 z, [" array "]; add.u64 moved, z, " #bytes "; mul.wide." sign \
+    "32 scaled, " index ", 4; add.u64 y, moved, scaled; "
+#define IOTA "k2"
+#define FRESH "k3"
+#define GET "ld.global.u32 r, [y];"
+/* Twice, since an instruction's first run finds its allocation the slow way. `a` is the lane. */
+#define TWICE(body)                                                           \
+    "mov.u32 c, 0; AGAIN: ld.global.u32 a, [iota]; add.u32 a, a, lane; " body \
+    " add.u32 c, c, 1; setp.lt.u32 q, c, 2; @q bra AGAIN;"
+
+static const struct scene indices[] = {
+    {"consecutive", TWICE(ELEMENT("s", "a", IOTA, 8) GET), "2..33"},
+    {"scattered", TWICE("xor.b32 b, a, 31;" ELEMENT("u", "b", IOTA, 0) GET), "31..0"},
+    {"some lanes", TWICE(ELEMENT("s", "a", IOTA, 4064) "setp.lt.u32 p, a, 8; @p " GET), "1016..1023 0*24"},
+    {"negative", TWICE("sub.u32 b, a, 32;" ELEMENT("s", "b", IOTA, 128) GET), "0..31"},
+    {"through zero", TWICE("sub.u32 b, a, 16;" ELEMENT("s", "b", IOTA, 64) GET), "0..31"},
+    {"negative and scattered", TWICE("sub.u32 b, 0, a;" ELEMENT("s", "b", IOTA, 124) GET), "31..0"},
+    {"beyond the sign", TWICE("add.u32 b, a, 0x7ffffff0;" ELEMENT("u", "b", IOTA, -0x1ffffffc0) GET),
+     "0..31"},
+    {"into the sign",
+     TWICE("mad.lo.u32 b, c, 16, 0x7fffffe0; add.u32 b, b, a;" ELEMENT("s", "b", IOTA, -0x1ffffff80) GET),
+     NULL, "out-of-bounds 1", .fault = WS_FAULT_ADDRESS},
+    {"a lane that is 4 GiB off",
+     TWICE("setp.eq.u32 p, a, 5; selp.u32 d, c, 0, p; mad.lo.u32 b, d, 0x40000000, a;" ELEMENT("u", "b", IOTA,
+                                                                                               0) GET),
+     NULL, "out-of-bounds 1", .fault = WS_FAULT_ADDRESS},
+    {"a lane before the start",
+     TWICE("xor.b32 b, a, 1; sub.u32 b, b, c; add.u32 b, b, 1;" ELEMENT("u", "b", IOTA, -4) GET), NULL,
+     "out-of-bounds 1", .fault = WS_FAULT_ADDRESS},
+    {"the index changes before the access", TWICE(ELEMENT("s", "a", IOTA, 0) "add.u32 a, a, 9;" GET),
+     "0..31"},
+    {"the load overwrites it",
+     TWICE(ELEMENT("s", "a", IOTA, 4) "ld.global.u32 a, [y]; ld.global.u32 r, [y+4];"), "2..33"},
+    {"bytes", TWICE("cvt.u64.u32 x, a; add.u64 y, iota, x; ld.global.s8 r, [y+512];"),
+     "-128 0 0 0 -127 0 0 0 -126 0 0 0 -125 0 0 0 -124 0 0 0 -123 0 0 0 -122 0 0 0 -121 0 0 0"},
+    {"a store defines its bytes",
+     TWICE(ELEMENT("s", "a", FRESH, 4) "st.global.u32 [y], a;" GET) "setp.eq.u32 p, r, 99; @p trap;",
+     "0..31"},
+    {"and no others",
+     TWICE(ELEMENT("s", "a", FRESH,
+                   0) "st.global.u32 [y], a; ld.global.u32 r, [y+4];") "setp.eq.u32 p, r, 99; @p trap;",
+     NULL, "uninitialized-read 1 1"},
+    {"a shared variable's address",
+     FILL TWICE(
+         ".reg .b32 start, at, bytes; mov.u32 start, s; shl.b32 bytes, a, 3; add.u32 at, start, bytes;" LOAD(
+             4)),
+     "1 3 5 7 9 11 13 15 17 19 21 23 25 27 29 31 33 35 37 39 41 43 45 47 49 51 53 55 57 59 61 63"},
+};
+
 #define SHUFFLE(mode, operand, bounds) "shfl.sync." mode ".b32 r|p, lane, " #operand ", " #bounds ", -1; "
 
 static const struct scene shuffles[] = {
@@ -48,6 +99,7 @@ static const struct scene shuffles[] = {
 };
 
 PLAY(shapes)
+PLAY(indices)
 PLAY(shuffles)
 
-TEST_MAIN(TEST_CASE(test_shapes), TEST_CASE(test_shuffles))
+TEST_MAIN(TEST_CASE(test_shapes), TEST_CASE(test_indices), TEST_CASE(test_shuffles))

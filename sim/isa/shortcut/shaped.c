@@ -116,7 +116,8 @@ WS_INLINE bool try_shaped(struct ws_exec *exec, const struct ws_op *op, struct w
     if (WS_UNLIKELY(start % sort.size || start + shape->span > store->size || ws_is_tracked(warp, sort)) ||
         (exec->lanes != WS_ALL_LANES && shape->arrangement != WS_CONSECUTIVE))
         return false;
-    if (ws_shadow_has_gaps(store->shadow) && !(is_observed && pass_gaps(exec, sort, shape, store->shadow, start)))
+    if (ws_shadow_has_gaps(store->shadow) &&
+        !(is_observed && pass_gaps(exec, sort, shape, store->shadow, start)))
         return false;
     if (is_observed && warp->block->has_observers)
         tell_of_shape(warp, op, shape, store, start);
@@ -124,18 +125,18 @@ WS_INLINE bool try_shaped(struct ws_exec *exec, const struct ws_op *op, struct w
     return true;
 }
 
-#define DEFINE_SHAPED(name, action, unshaped)                                                      \
-    static const struct ws_sort name##_sort = {action, WS_ADDRESS_SHARED, sizeof(uint32_t)};       \
-    __attribute__((noinline)) WS_HANDLER(name##_observed)                                          \
-    {                                                                                              \
-        if (ws_is_followed(ws_warp_of(exec)->block, name##_sort))                                  \
-            return ws_access_of(op)->in_full(exec, op);                                            \
-        return try_shaped(exec, op, name##_sort, true) ? ws_go_on(exec, op + 1) : unshaped(exec, op); \
-    }                                                                                              \
-    const struct ws_op *WS_FOR_WIDTH(name)(struct ws_exec * exec, const struct ws_op *op)          \
-    {                                                                                              \
-        if (ws_warp_of(exec)->block->is_observed)                                                  \
-            return name##_observed(exec, op);                                                      \
+#define DEFINE_SHAPED(name, action, unshaped)                                                          \
+    static const struct ws_sort name##_sort = {action, WS_ADDRESS_SHARED, sizeof(uint32_t)};           \
+    __attribute__((noinline)) WS_HANDLER(name##_observed)                                              \
+    {                                                                                                  \
+        if (ws_is_followed(ws_warp_of(exec)->block, name##_sort))                                      \
+            return ws_access_of(op)->in_full(exec, op);                                                \
+        return try_shaped(exec, op, name##_sort, true) ? ws_go_on(exec, op + 1) : unshaped(exec, op);  \
+    }                                                                                                  \
+    const struct ws_op *WS_FOR_WIDTH(name)(struct ws_exec * exec, const struct ws_op *op)              \
+    {                                                                                                  \
+        if (ws_is_observed(ws_warp_of(exec), op, name##_sort))                                         \
+            return name##_observed(exec, op);                                                          \
         return try_shaped(exec, op, name##_sort, false) ? ws_go_on(exec, op + 1) : unshaped(exec, op); \
     }
 

@@ -49,6 +49,24 @@ WS_INLINE bool ws_is_followed(const struct ws_block *block, struct ws_sort sort)
     return block->is_followed || (may_write_global && block->grid->scout);
 }
 
+/* Whether this access is of interest to observers, if the block has any. */
+WS_INLINE bool ws_is_news(const struct ws_block *block, const struct ws_op *op, struct ws_sort sort)
+{
+    return sort.action != WS_LOADS || sort.addressing != WS_ADDRESS_SHARED ||
+           !ws_goes_untold(block, ws_access_of(op));
+}
+
+WS_INLINE bool ws_is_observed(const struct ws_warp *warp, const struct ws_op *op, struct ws_sort sort)
+{
+    return warp->block->is_observed && ws_is_news(warp->block, op, sort);
+}
+
+/* For an access that is not followed: whether there is a listener to tell. */
+WS_INLINE bool ws_is_heard(const struct ws_warp *warp, const struct ws_op *op, struct ws_sort sort)
+{
+    return warp->block->has_observers && ws_is_news(warp->block, op, sort);
+}
+
 WS_INLINE void ws_tell_listener(const struct ws_warp *warp, const struct ws_access *event)
 {
     const struct ws_access_listener *listener = &warp->block->sole_listener;
@@ -65,8 +83,8 @@ WS_INLINE void ws_extend_bytes(void *to, const uint8_t *dense, bool is_signed, w
 }
 
 /* All 32 consecutive elements are in bounds. */
-WS_INLINE void ws_move_dense(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort, uint8_t *bytes,
-                             ws_lanes lanes)
+WS_INLINE void ws_move_dense(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort,
+                             uint8_t *bytes, ws_lanes lanes)
 {
     void *data = WS_ARG(void, WS_DATA_ARG);
     if (sort.action == WS_STORES)

@@ -15,7 +15,8 @@ __attribute__((noinline)) WS_HANDLER(widen_index)
 
 WS_INLINE const struct ws_op *run_in_full(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort)
 {
-    return sort.addressing == WS_ADDRESS_INDEXED ? widen_index(exec, op) : ws_access_of(op)->in_full(exec, op);
+    return sort.addressing == WS_ADDRESS_INDEXED ? widen_index(exec, op)
+                                                 : ws_access_of(op)->in_full(exec, op);
 }
 
 WS_INLINE bool needs_full_handler(const struct ws_warp *warp, struct ws_sort sort)
@@ -47,20 +48,38 @@ WS_INLINE void tell_of_run(const struct ws_warp *warp, const struct ws_op *op, s
     ws_tell_listener(warp, &event);
 }
 
+/* The same where idle lanes would be out of bounds. `offset` is that of the first lane that is not idle. */
+WS_INLINE void tell_of_short_run(const struct ws_warp *warp, const struct ws_op *op, struct ws_sort sort,
+                                 const struct ws_region *region, uint64_t offset)
+{
+    ws_lanes lanes = warp->exec.lanes;
+    ws_words offsets[WS_VECTORS];
+    WS_EACH_VECTOR(vector)
+    offsets[vector] =
+        ws_fill_idle_lanes((ws_lane_numbers(vector) - ws_first_lane(lanes)) * sort.size, vector, lanes, 0);
+    struct ws_access event = ws_access_event(warp, op, region, lanes, (const uint32_t *)offsets);
+    event.base = offset;
+    event.consecutive = true;
+    ws_tell_listener(warp, &event);
+}
+
 /* A whole warp's consecutive lanes, in shared memory or in the allocation that the instruction used last. */
-WS_INLINE bool try_whole_run(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort, bool is_observed)
+WS_INLINE bool try_whole_run(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort,
+                             bool is_observed)
 {
     struct ws_warp *warp = ws_warp_of(exec);
     const uint64_t length = (uint64_t)WS_WARP_SIZE * sort.size;
     struct ws_region region;
     uint64_t start;
-    if (!ws_find_first(warp, op, addresses_of(exec, op, sort, WS_ALL_LANES), WS_ONLY_RECENT, &region, &start) ||
+    if (!ws_find_first(warp, op, addresses_of(exec, op, sort, WS_ALL_LANES), WS_ONLY_RECENT, &region,
+                       &start) ||
         start % sort.size || start + length > region.size || ws_is_tracked(warp, sort))
         return false;
     if (is_observed && (ws_is_followed(warp->block, sort) || !is_in_place(warp, sort, &region)))
         return false;
     if (ws_shadow_has_gaps(region.shadow)) {
-        if (!is_observed || (sort.action == WS_LOADS && !ws_shadow_run_is_defined(region.shadow, start, length)))
+        if (!is_observed ||
+            (sort.action == WS_LOADS && !ws_shadow_run_is_defined(region.shadow, start, length)))
             return false;
         if (sort.action == WS_STORES)
             ws_shadow_define_run(region.shadow, start, length);
@@ -74,7 +93,8 @@ WS_INLINE bool try_whole_run(struct ws_exec *exec, const struct ws_op *op, struc
 }
 
 /* `bytes` is where the first of the lanes is. */
-WS_INLINE void move_each_lane(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort, uint8_t *bytes)
+WS_INLINE void move_each_lane(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort,
+                              uint8_t *bytes)
 {
     void *data = WS_ARG(void, WS_DATA_ARG);
     unsigned first = ws_first_lane(exec->lanes);
@@ -102,24 +122,17 @@ WS_INLINE bool try_run(struct ws_exec *exec, const struct ws_op *op, struct ws_s
         offset % sort.size || offset + length > region.size || !is_in_place(warp, sort, &region))
         return false;
     bool has_gaps = ws_shadow_has_gaps(region.shadow);
-    if (has_gaps && (sort.action == WS_STORES ? ws_lane_count(lanes) != count
-                                              : ws_shadow_find_gap(region.shadow, offset, length) != offset + length))
+    if (has_gaps &&
+        (sort.action == WS_STORES ? ws_lane_count(lanes) != count
+                                  : ws_shadow_find_gap(region.shadow, offset, length) != offset + length))
         return false;
     int64_t start = ws_dense_start(&region, offset, lanes, sort.size);
     if (region.allocation)
         ws_prefetch_run(warp, op, region.bytes + offset, (uint64_t)WS_WARP_SIZE * sort.size);
-    if (warp->block->has_observers && start >= 0) {
+    if (ws_is_heard(warp, op, sort) && start >= 0)
         tell_of_run(warp, op, sort, &region, lanes, start);
-    } else if (warp->block->has_observers) {
-        _Alignas(WS_VECTOR_BYTES) uint32_t offsets[WS_WARP_SIZE];
-        WS_EACH_VECTOR(vector)
-        ((ws_words *)offsets)[vector] =
-            ws_fill_idle_lanes((ws_lane_numbers(vector) - first) * sort.size, vector, lanes, 0);
-        struct ws_access event = ws_access_event(warp, op, &region, lanes, offsets);
-        event.base = offset;
-        event.consecutive = true;
-        ws_tell_listener(warp, &event);
-    }
+    else if (ws_is_heard(warp, op, sort))
+        tell_of_short_run(warp, op, sort, &region, offset);
     if (start >= 0 && count > 1)
         ws_move_dense(exec, op, sort, region.bytes + start, sort.action == WS_LOADS ? exec->writable : lanes);
     else
@@ -129,17 +142,21 @@ WS_INLINE bool try_run(struct ws_exec *exec, const struct ws_op *op, struct ws_s
     return true;
 }
 
-WS_INLINE void move_scattered(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort, uint8_t *bytes,
-                              const uint32_t *offsets)
+WS_INLINE void move_scattered(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort,
+                              uint8_t *bytes, const uint32_t *offsets)
 {
     uint32_t *words = WS_ARG(uint32_t, WS_DATA_ARG);
     if (sort.action == WS_LOADS) {
         ws_gather(words, bytes, offsets, true);
     } else if (sort.action == WS_STORES) {
         ws_scatter(bytes, offsets, words);
+    } else if (op->args[WS_DATA_ARG] % WS_BANK_COUNT == WS_BANK_CONSTANT) {
+        uint32_t addend = words[0];
+        ws_warp_of(exec)->block->grid->device->signals += addend != 0;
+        ws_add_scattered(bytes, offsets, &addend, 0);
     } else {
         ws_warp_of(exec)->block->grid->device->signals += WS_LANES_WHERE(32, words[lane] != 0) != 0;
-        ws_add_scattered(bytes, offsets, words);
+        ws_add_scattered(bytes, offsets, words, 1);
     }
 }
 
@@ -160,7 +177,7 @@ WS_INLINE bool try_scattered(struct ws_exec *exec, const struct ws_op *op, struc
         return false;
     if (region.allocation)
         ws_prefetch_ahead(warp, op, &region, first_offset, addresses);
-    if (warp->block->has_observers) {
+    if (ws_is_heard(warp, op, sort)) {
         struct ws_access event = ws_access_event(warp, op, &region, WS_ALL_LANES, offsets);
         ws_tell_listener(warp, &event);
     }
@@ -169,15 +186,16 @@ WS_INLINE bool try_scattered(struct ws_exec *exec, const struct ws_op *op, struc
 }
 
 /* Separate handlers keep the stack frames of the dearer cases out of the cheapest. */
-#define DEFINE_ATTEMPT(name, attempt, otherwise)                           \
-    __attribute__((noinline)) WS_HANDLER(name)                             \
-    {                                                                      \
+#define DEFINE_ATTEMPT(name, attempt, otherwise)                          \
+    __attribute__((noinline)) WS_HANDLER(name)                            \
+    {                                                                     \
         return WS_LIKELY(attempt) ? ws_go_on(exec, op + 1) : (otherwise); \
     }
 
 #define DEFINE_SHORTCUT(name, action, addressing, size)                                                     \
     static const struct ws_sort name##_sort = {action, addressing, size};                                   \
-    DEFINE_ATTEMPT(name##_scattered, try_scattered(exec, op, name##_sort), run_in_full(exec, op, name##_sort)) \
+    DEFINE_ATTEMPT(name##_scattered, try_scattered(exec, op, name##_sort),                                  \
+                   run_in_full(exec, op, name##_sort))                                                      \
     DEFINE_ATTEMPT(name##_run, try_run(exec, op, name##_sort), run_in_full(exec, op, name##_sort))          \
     DEFINE_ATTEMPT(name##_observed, try_whole_run(exec, op, name##_sort, true), name##_run(exec, op))       \
     __attribute__((noinline)) WS_HANDLER(name##_partial)                                                    \
@@ -191,17 +209,17 @@ WS_INLINE bool try_scattered(struct ws_exec *exec, const struct ws_op *op, struc
             return name##_partial(exec, op);                                                                \
         if (!ws_is_consecutive(addresses_of(exec, op, name##_sort, WS_ALL_LANES)))                          \
             return name##_scattered(exec, op);                                                              \
-        if (ws_warp_of(exec)->block->is_observed)                                                           \
+        if (ws_is_observed(ws_warp_of(exec), op, name##_sort))                                              \
             return name##_observed(exec, op);                                                               \
         return try_whole_run(exec, op, name##_sort, false) ? ws_go_on(exec, op + 1) : name##_run(exec, op); \
     }
 
 /* The lanes of an atomic are seldom consecutive, and observers must be told if they are. */
-#define DEFINE_ADDITION(name, addressing)                                                                  \
-    static const struct ws_sort name##_sort = {WS_ADDS, addressing, sizeof(uint32_t)};                     \
-    DEFINE_ATTEMPT(name,                                                                                   \
-                   !ws_is_consecutive(addresses_of(exec, op, name##_sort, WS_ALL_LANES)) &&                \
-                       try_scattered(exec, op, name##_sort),                                               \
+#define DEFINE_ADDITION(name, addressing)                                                   \
+    static const struct ws_sort name##_sort = {WS_ADDS, addressing, sizeof(uint32_t)};      \
+    DEFINE_ATTEMPT(name,                                                                    \
+                   !ws_is_consecutive(addresses_of(exec, op, name##_sort, WS_ALL_LANES)) && \
+                       try_scattered(exec, op, name##_sort),                                \
                    run_in_full(exec, op, name##_sort))
 
 DEFINE_SHORTCUT(load_shared_words, WS_LOADS, WS_ADDRESS_SHARED, 4)
