@@ -2,31 +2,33 @@
 #include "tests/command.h"
 
 #define SOURCE WS_SOURCE_DIR "/tests/cuda/programs/call_sites.cu"
+#define THRUST_CALLS WS_SOURCE_DIR "/tests/cuda/programs/thrust_calls.cpp"
 
 static void check_lines(struct test *t, const char *program)
 {
     static const struct {
-        const char *scenario, *member, *marker;
+        const char *scenario, *member, *file, *marker;
     } cases[] = {
-        {"frees_twice_in_helper", "findings.0.sites.0.line", "// helper"},
-        {"frees_twice_in_helper", "findings.0.sites.0.stack.1.line", "// second release"},
-        {"frees_twice_in_helper", "findings.0.sites.1.stack.1.line", "// first release"},
-        {"uses_what_thrust_freed", "findings.0.sites.1.line", "// thrust frees"},
-        {"uses_what_thrust_freed", "findings.0.sites.2.line", "// thrust allocates"},
-        {"races_with_copy", "findings.0.sites.0.line", "// copies"},
-        {"launches_badly_twice", "findings.0.sites.0.line", "// first launch"},
-        {"launches_badly_twice", "findings.1.sites.0.line", "// second launch"},
-        {"leaks", "leaks.0.site.line", "// leaks"},
+        {"frees_twice_in_helper", "findings.0.sites.0.line", SOURCE, "// helper"},
+        {"frees_twice_in_helper", "findings.0.sites.0.stack.1.line", SOURCE, "// second release"},
+        {"frees_twice_in_helper", "findings.0.sites.1.stack.1.line", SOURCE, "// first release"},
+        {"uses_what_thrust_freed", "findings.0.sites.1.line", THRUST_CALLS, "// thrust frees"},
+        {"uses_what_thrust_freed", "findings.0.sites.2.line", THRUST_CALLS, "// thrust allocates"},
+        {"races_with_copy", "findings.0.sites.0.line", SOURCE, "// copies"},
+        {"launches_badly_twice", "findings.0.sites.0.line", SOURCE, "// first launch"},
+        {"launches_badly_twice", "findings.1.sites.0.line", SOURCE, "// second launch"},
+        {"leaks", "leaks.0.site.line", SOURCE, "// leaks"},
     };
     for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
         struct outcome run = WARPSIM(t, "run", program, cases[i].scenario);
-        CHECK_EQ(t, run.err, report_number(&run, cases[i].member), line_holding(t, SOURCE, cases[i].marker));
+        CHECK_EQ(t, run.err, report_number(&run, cases[i].member),
+                 line_holding(t, cases[i].file, cases[i].marker));
     }
 }
 
 static const char *build(struct test *t)
 {
-    return compile_cuda(t, SOURCE, WORDS("-arch=sm_90", "-g"));
+    return compile_cuda(t, SOURCE, WORDS(THRUST_CALLS, "-arch=sm_90", "-g"));
 }
 
 static void test_lines(struct test *t)
@@ -37,7 +39,8 @@ static void test_lines(struct test *t)
 static void test_lines_when_optimised(struct test *t)
 {
     check_lines(t, compile_cuda(t, SOURCE,
-                                WORDS("-arch=sm_90", "-g", "-O2", "-Xcompiler=-fno-optimize-sibling-calls")));
+                                WORDS(THRUST_CALLS, "-arch=sm_90", "-g", "-O2",
+                                      "-Xcompiler=-fno-optimize-sibling-calls")));
 }
 
 static void test_leaks_are_a_note(struct test *t)

@@ -63,9 +63,9 @@ static const char *build_in(struct test *t, const char *folder, const char *scri
 /* Returns the object's path, or NULL. */
 static const char *build_kernel(struct test *t)
 {
-    if (!test_needs_nvcc(t))
-        return NULL;
-    const char *folder = build_in(t, temporary_folder(t), "nvcc -Xcompiler -fPIC -c $SOURCES/square.cu", "");
+    const char *cached = compile_cuda(t, PROGRAMS "square.cu", WORDS("-Xcompiler", "-fPIC", "-c"));
+    /* nvcc knows an object by its suffix. */
+    const char *folder = cached ? build_in(t, temporary_folder(t), "cp \"$KERNEL\" square.o", cached) : NULL;
     return folder ? ws_arena_printf(&t->arena, "%s/square.o", folder) : NULL;
 }
 

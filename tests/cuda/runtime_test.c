@@ -1,6 +1,11 @@
 /* Runs the scenarios in programs/. What they should print was recorded on an H100, by record.sh. */
 #include "tests/cuda/scenarios.h"
 
+static const char *build_calls(struct test *t)
+{
+    return build(t, WORDS("documented", "failures", "hazards", "queries"), "-g");
+}
+
 static void test_abi(struct test *t)
 {
     if (!test_needs_nvcc(t))
@@ -14,7 +19,7 @@ static void test_abi(struct test *t)
 
 static void test_queries(struct test *t)
 {
-    play_silently(t, build(t, "queries", NULL),
+    play_silently(t, build_calls(t),
                   WORDS("error_texts", "attributes", "properties", "settings", "kernels", "pointers"));
 }
 
@@ -27,7 +32,7 @@ static void test_documented_calls(struct test *t)
         {"bank_sizes", 0},   {"spare_shared", 0}, {"bus_id", 0},
         {"initialising", 0}, {"stream_ids", 0},   {"mistakes", 5},
     };
-    const char *program = build(t, "documented", "-Wno-deprecated-declarations");
+    const char *program = build_calls(t);
     for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
         const char *label = cases[i].scenario;
         struct outcome outcome = play(t, program, label);
@@ -41,8 +46,8 @@ static void test_correct_programs(struct test *t)
 {
     const char *const *scenarios = WORDS("symbols", "memory_kinds", "pitched", "launches", "streams",
                                          "printing", "threads", "handshake");
-    play_silently(t, build(t, "correct", NULL), scenarios);
-    play_silently(t, build(t, "correct", "--default-stream=per-thread"), scenarios);
+    play_silently(t, build(t, WORDS("correct"), NULL), scenarios);
+    play_silently(t, build(t, WORDS("correct"), "--default-stream=per-thread"), scenarios);
 }
 
 static void test_failed_calls(struct test *t)
@@ -55,7 +60,7 @@ static void test_failed_calls(struct test *t)
         {"bad_launches", 17, 0}, {"bad_allocations", 23, 4}, {"bad_copies", 19, 0},
         {"bad_handles", 20, 0},  {"last_error", 2, 0},       {"use_after_fork", 1, 0},
     };
-    const char *program = build(t, "failures", NULL);
+    const char *program = build_calls(t);
     for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
         const char *label = cases[i].scenario;
         struct outcome outcome = play_as_recorded(t, program, label);
@@ -77,7 +82,7 @@ static void test_faults_are_reported_once(struct test *t)
         {"assert_fault", "assertion",
          "void insist(int): block: [0,0,0], thread: [0,0,0] Assertion `value == 1` failed.\n"},
     };
-    const char *program = build(t, "failures", NULL);
+    const char *program = build_calls(t);
     for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
         struct outcome outcome = play_as_recorded(t, program, cases[i].scenario);
         check_one_finding(t, cases[i].scenario, &outcome, cases[i].kind);
@@ -119,7 +124,7 @@ static void test_hazards(struct test *t)
         {"probes", "", NULL, NULL},
         {"fails_while_exiting", "", NULL, NULL},
     };
-    const char *program = build(t, "hazards", "-g");
+    const char *program = build_calls(t);
     for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
         const char *label = cases[i].scenario;
         struct outcome outcome = play(t, program, label);
@@ -140,7 +145,7 @@ static int64_t line_of(struct test *t, const char *marker)
 
 static void test_one_finding_per_site(struct test *t)
 {
-    const char *program = build(t, "hazards", "-g");
+    const char *program = build_calls(t);
     if (!program)
         return;
     struct outcome outcome = play(t, program, "repeats_mistakes");
@@ -148,12 +153,12 @@ static void test_one_finding_per_site(struct test *t)
     CHECK_EQ(t, "count", report_number(&outcome, "findings.0.count"), 3);
     CHECK_EQ(t, "line", report_number(&outcome, "findings.0.sites.0.line"), line_of(t, "<<<1, 1500>>>"));
     CHECK_CONTAINS(t, "size", report_string(&outcome, "findings.0.message"), "1500 threads");
-    CHECK_EQ_TEXT(t, "kernel", report_string(&outcome, "findings.0.kernel"), "store(int*, int)");
+    CHECK_EQ_TEXT(t, "kernel", report_string(&outcome, "findings.0.kernel"), "assign(int*, int)");
 }
 
 static void test_double_free_tells_its_history(struct test *t)
 {
-    const char *program = build(t, "hazards", "-g");
+    const char *program = build_calls(t);
     if (!program)
         return;
     struct outcome outcome = play(t, program, "frees_twice");
@@ -165,7 +170,7 @@ static void test_double_free_tells_its_history(struct test *t)
 
 static void test_lost_output_is_explained(struct test *t)
 {
-    const char *program = build(t, "hazards", "-g");
+    const char *program = build_calls(t);
     if (!program)
         return;
     struct outcome outcome = play(t, program, "never_synchronises");
@@ -175,7 +180,7 @@ static void test_lost_output_is_explained(struct test *t)
 
 static void test_unbuilt_call_fails_by_name(struct test *t)
 {
-    const char *program = build(t, "hazards", "-g");
+    const char *program = build_calls(t);
     if (!program)
         return;
     struct outcome outcome = play(t, program, "uses_graphics");

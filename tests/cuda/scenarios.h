@@ -4,14 +4,30 @@
 
 #include <string.h>
 
+#include "base/vec.h"
 #include "tests/command.h"
 
 #define FOLDER WS_SOURCE_DIR "/tests/cuda"
 
-static inline const char *build(struct test *t, const char *name, const char *flag)
+static inline const char *source_of(struct test *t, const char *name)
 {
-    return compile_cuda(t, ws_arena_printf(&t->arena, FOLDER "/programs/%s.cu", name),
-                        WORDS("-arch=sm_90", flag));
+    return ws_arena_printf(&t->arena, FOLDER "/programs/%s.cu", name);
+}
+
+/* One program with the scenarios of all these files, since nvcc spends most of its time on headers. */
+static inline const char *build(struct test *t, const char *const *names, const char *flag)
+{
+    WS_VEC(const char *) flags = {0};
+    WS_VEC_PUSH(&flags, "-arch=sm_90");
+    for (; names[1]; names++) {
+        WS_VEC_PUSH(&flags, "--pre-include");
+        WS_VEC_PUSH(&flags, source_of(t, *names));
+    }
+    WS_VEC_PUSH(&flags, flag);
+    WS_VEC_PUSH(&flags, NULL);
+    const char *program = compile_cuda(t, source_of(t, *names), flags.items);
+    WS_VEC_FREE(&flags);
+    return program;
 }
 
 static inline struct outcome play(struct test *t, const char *program, const char *scenario)

@@ -4,21 +4,19 @@
 #include "tests/cuda/scenarios.h"
 
 struct recording {
-    const char *program, *scenario;
+    const char *scenario;
     int errors; /* The scenario's failing lines, less the probes and the echoes of an earlier failure. */
 };
 
-static const char *build_program(struct test *t, const char *name)
+static const char *build_program(struct test *t)
 {
-    return build(t, name, "-Wno-deprecated-declarations");
+    return build(t, WORDS("arrays", "captures", "disorder", "graphs", "stream_work", "textures"), NULL);
 }
 
 static void play_recordings(struct test *t, const struct recording *cases, size_t count)
 {
-    for (const struct recording *c = cases; c < cases + count; c++) {
-        const char *program = build_program(t, c->program);
-        if (!program)
-            return;
+    const char *program = build_program(t);
+    for (const struct recording *c = cases; program && c < cases + count; c++) {
         struct outcome outcome = play_as_recorded(t, program, c->scenario);
         CHECK_STATUS(t, c->scenario, &outcome, c->errors ? WS_EXIT_FINDINGS : 0);
         CHECK_EQ(t, c->scenario, count_findings(&outcome, "kind", "api-error"), c->errors);
@@ -30,37 +28,37 @@ static void play_recordings(struct test *t, const struct recording *cases, size_
 static void test_as_recorded(struct test *t)
 {
     static const struct recording cases[] = {
-        {"graphs", "graph_nodes", 0},
-        {"graphs", "graph_updates", 0},
-        {"graphs", "graph_memory", 0},
-        {"graphs", "graph_user_objects", 0},
-        {"graphs", "bad_graphs", 29},
-        {"graphs", "graph_conditions", 0},
-        {"graphs", "bad_conditions", 8},
-        {"captures", "capture_forks", 0},
-        {"captures", "capture_editing", 0},
-        {"captures", "capture_threads", 0},
-        {"captures", "bad_captures", 31},
-        {"captures", "capture_modes", 16},
-        {"stream_work", "pools", 0},
-        {"stream_work", "bad_pools", 9},
-        {"stream_work", "sharing", 7},
-        {"stream_work", "host_functions", 0},
-        {"stream_work", "bad_host_functions", 4},
-        {"stream_work", "cluster_launches", 4},
-        {"stream_work", "cluster_occupancy", 0},
-        {"stream_work", "launch_attributes", 0},
-        {"stream_work", "device_choices", 1},
-        {"arrays", "array_copies", 1},
-        {"arrays", "batched_copies", 6},
-        {"arrays", "array_shapes", 0},
-        {"arrays", "object_handles", 0},
-        {"arrays", "bad_arrays", 11},
-        {"arrays", "bad_objects", 6},
-        {"textures", "texture_arrays", 0},
-        {"textures", "texture_memory", 0},
-        {"textures", "texture_levels", 0},
-        {"textures", "surfaces", 0},
+        {"graph_nodes", 0},
+        {"graph_updates", 0},
+        {"graph_memory", 0},
+        {"graph_user_objects", 0},
+        {"bad_graphs", 29},
+        {"graph_conditions", 0},
+        {"bad_conditions", 8},
+        {"capture_forks", 0},
+        {"capture_editing", 0},
+        {"capture_threads", 0},
+        {"bad_captures", 31},
+        {"capture_modes", 16},
+        {"pools", 0},
+        {"bad_pools", 9},
+        {"sharing", 7},
+        {"host_functions", 0},
+        {"bad_host_functions", 4},
+        {"cluster_launches", 4},
+        {"cluster_occupancy", 0},
+        {"launch_attributes", 0},
+        {"device_choices", 1},
+        {"array_copies", 1},
+        {"batched_copies", 6},
+        {"array_shapes", 0},
+        {"object_handles", 0},
+        {"bad_arrays", 11},
+        {"bad_objects", 6},
+        {"texture_arrays", 0},
+        {"texture_memory", 0},
+        {"texture_levels", 0},
+        {"surfaces", 0},
     };
     play_recordings(t, cases, ARRAY_LEN(cases));
 }
@@ -74,7 +72,7 @@ static void test_gradients(struct test *t)
         const char *shape;
         int outliers;
     } cases[] = {{"1D", 0}, {"2D", 0}, {"3D", 0}, {"cube", 16}};
-    const char *program = build_program(t, "textures");
+    const char *program = build_program(t);
     if (!program)
         return;
     char *got = (char *)play(t, program, "texture_gradients").out;
@@ -126,7 +124,7 @@ static void test_disorder(struct test *t)
         {"fresh_graph_memory", "uninitialized-read", "allocated in `cudaMallocAsync`", NULL},
         {"held_lock", "deadlock", "a host function (1) waits for another thread", NULL},
     };
-    play_twins(t, build_program(t, "disorder"), bugs, ARRAY_LEN(bugs));
+    play_twins(t, build_program(t), bugs, ARRAY_LEN(bugs));
 }
 
 static void test_texture_bugs(struct test *t)
@@ -142,7 +140,7 @@ static void test_texture_bugs(struct test *t)
         {"freed_array", "use-after-free", "freed in `cudaFreeArray`", NULL},
         {"destroyed_texture", "use-after-free", "the texture object 1 was destroyed", NULL},
     };
-    const char *program = build_program(t, "textures");
+    const char *program = build_program(t);
     play_twins(t, program, bugs, ARRAY_LEN(bugs));
     for (const char *const *fault = WORDS("outside_surface", "surface_counts_bytes"); program && *fault;
          fault++)
@@ -157,7 +155,7 @@ static struct outcome fuzz(struct test *t, const char *program, const char *scen
 
 static void test_schedules_vary_the_order(struct test *t)
 {
-    const char *program = build_program(t, "disorder");
+    const char *program = build_program(t);
     for (const char *const *scenario = WORDS("built_edge", "host_result"); program && *scenario; scenario++) {
         struct outcome outcome = fuzz(t, program, *scenario);
         CHECK_EQ(t, *scenario, count_findings(&outcome, "kind", "schedule-dependent"), 1);

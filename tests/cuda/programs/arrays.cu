@@ -246,5 +246,5 @@ static void bad_objects()
     SHOW(cudaDestroySurfaceObject(0));
 }
 
-SCENARIO_MAIN(SCENARIO(array_copies), SCENARIO(batched_copies), SCENARIO(array_shapes), SCENARIO(object_handles), SCENARIO(bad_arrays),
-              SCENARIO(bad_objects))
+SCENARIOS(SCENARIO(array_copies), SCENARIO(batched_copies), SCENARIO(array_shapes), SCENARIO(object_handles), SCENARIO(bad_arrays),
+          SCENARIO(bad_objects))

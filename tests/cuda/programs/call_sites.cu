@@ -1,7 +1,4 @@
 // Calls that go through helpers and libraries. call_sites_test.c finds lines by their comments.
-#include <thrust/device_free.h>
-#include <thrust/device_malloc.h>
-
 #include "scenario.h"
 
 __global__ void store(int *to)
@@ -26,11 +23,11 @@ static void frees_twice_in_helper()
     release(word); // second release
 }
 
+int *word_that_thrust_freed();
+
 static void uses_what_thrust_freed()
 {
-    thrust::device_ptr<int> word = thrust::device_malloc<int>(1); // thrust allocates
-    thrust::device_free(word);                                    // thrust frees
-    store<<<1, 1>>>(word.get());
+    store<<<1, 1>>>(word_that_thrust_freed());
 }
 
 static void races_with_copy()
@@ -75,5 +72,5 @@ static void resets()
     cudaDeviceReset();
 }
 
-SCENARIO_MAIN(SCENARIO(frees_twice_in_helper), SCENARIO(uses_what_thrust_freed), SCENARIO(races_with_copy),
-              SCENARIO(launches_badly_twice), SCENARIO(leaks), SCENARIO(resets))
+SCENARIOS(SCENARIO(frees_twice_in_helper), SCENARIO(uses_what_thrust_freed), SCENARIO(races_with_copy),
+          SCENARIO(launches_badly_twice), SCENARIO(leaks), SCENARIO(resets))

@@ -4,11 +4,6 @@
 
 #include "graph_shape.h"
 
-__global__ void add(int *cell, int amount)
-{
-    *cell = *cell * 2 + amount;
-}
-
 static int status_of(cudaStream_t stream)
 {
     cudaStreamCaptureStatus status;
@@ -236,5 +231,5 @@ static void capture_modes()
     }
 }
 
-SCENARIO_MAIN(SCENARIO(capture_forks), SCENARIO(capture_editing), SCENARIO(capture_threads),
-              SCENARIO(bad_captures), SCENARIO(capture_modes))
+SCENARIOS(SCENARIO(capture_forks), SCENARIO(capture_editing), SCENARIO(capture_threads),
+          SCENARIO(bad_captures), SCENARIO(capture_modes))

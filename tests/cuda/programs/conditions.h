@@ -1,4 +1,6 @@
 // Graphs whose kernels choose what runs next.
+#pragma once
+
 #include "graph_shape.h"
 
 __global__ void append_digit(int *number, int digit)

@@ -1,11 +1,32 @@
 // Correct uses of the runtime. It is built with and without per-thread default streams.
-#include <cooperative_groups.h>
 #include <cuda_profiler_api.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
 
 #include "scenario.h"
+
+// The toolkit's grid barrier doubles the time to compile, and knows nothing of streams, so one build does without.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+__device__ unsigned arrivals;
+
+// For blocks of one thread, and once in a launch.
+__device__ void sync_grid()
+{
+    __threadfence();
+    atomicAdd(&arrivals, 1);
+    while (atomicAdd(&arrivals, 0) % gridDim.x)
+        continue;
+    __threadfence();
+}
+#else
+#include <cooperative_groups.h>
+
+__device__ void sync_grid()
+{
+    cooperative_groups::this_grid().sync();
+}
+#endif
 
 __constant__ int weights[4] = {1, 2, 3, 4};
 __device__ int total = 100;
@@ -37,7 +58,7 @@ __global__ void combine(char first, Mixed second, short third, int *out)
 __global__ void rotate(int *values)
 {
     int next = values[(blockIdx.x + 1) % gridDim.x];
-    cooperative_groups::this_grid().sync();
+    sync_grid();
     values[blockIdx.x] = next;
 }
 
@@ -208,5 +229,5 @@ static void handshake()
     MUST(cudaDeviceSynchronize());
 }
 
-SCENARIO_MAIN(SCENARIO(symbols), SCENARIO(memory_kinds), SCENARIO(pitched), SCENARIO(launches),
-              SCENARIO(streams), SCENARIO(printing), SCENARIO(threads), SCENARIO(handshake))
+SCENARIOS(SCENARIO(symbols), SCENARIO(memory_kinds), SCENARIO(pitched), SCENARIO(launches),
+          SCENARIO(streams), SCENARIO(printing), SCENARIO(threads), SCENARIO(handshake))

@@ -196,6 +196,6 @@ template <bool is_fixed> void host_result()
     MUST(cudaDeviceSynchronize());
 }
 
-SCENARIO_MAIN(TWINS(built_edge), TWINS(beside_body), TWINS(captured_join), TWINS(beside_graph), TWINS(before_allocation),
-              TWINS(beside_free), TWINS(after_free), TWINS(graph_outlives_memory),
-              TWINS(before_allocation_node), TWINS(fresh_graph_memory), TWINS(held_lock), TWINS(host_result))
+SCENARIOS(TWINS(built_edge), TWINS(beside_body), TWINS(captured_join), TWINS(beside_graph), TWINS(before_allocation),
+          TWINS(beside_free), TWINS(after_free), TWINS(graph_outlives_memory),
+          TWINS(before_allocation_node), TWINS(fresh_graph_memory), TWINS(held_lock), TWINS(host_result))

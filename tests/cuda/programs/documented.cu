@@ -82,5 +82,5 @@ static void mistakes()
     EXPECT(cudaStreamGetId(0, nullptr) == cudaErrorInvalidValue);
 }
 
-SCENARIO_MAIN(SCENARIO(bank_sizes), SCENARIO(spare_shared), SCENARIO(bus_id), SCENARIO(initialising),
-              SCENARIO(stream_ids), SCENARIO(mistakes))
+SCENARIOS(SCENARIO(bank_sizes), SCENARIO(spare_shared), SCENARIO(bus_id), SCENARIO(initialising),
+          SCENARIO(stream_ids), SCENARIO(mistakes))

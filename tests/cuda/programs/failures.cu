@@ -225,6 +225,6 @@ static void use_after_fork()
     VALUE(fetch(device));
 }
 
-SCENARIO_MAIN(SCENARIO(bad_launches), SCENARIO(bad_allocations), SCENARIO(bad_copies), SCENARIO(bad_handles),
-              SCENARIO(last_error), SCENARIO(sticky_fault), SCENARIO(misaligned_fault),
-              SCENARIO(assert_fault), SCENARIO(trap_fault), SCENARIO(use_after_fork))
+SCENARIOS(SCENARIO(bad_launches), SCENARIO(bad_allocations), SCENARIO(bad_copies), SCENARIO(bad_handles),
+          SCENARIO(last_error), SCENARIO(sticky_fault), SCENARIO(misaligned_fault),
+          SCENARIO(assert_fault), SCENARIO(trap_fault), SCENARIO(use_after_fork))

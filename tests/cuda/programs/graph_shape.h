@@ -1,8 +1,15 @@
 // What the scenarios about graphs share.
+#pragma once
+
 #include <algorithm>
 #include <vector>
 
 #include "scenario.h"
+
+__global__ void add(int *cell, int amount)
+{
+    *cell = *cell * 2 + amount;
+}
 
 inline cudaStream_t new_stream()
 {

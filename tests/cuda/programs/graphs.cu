@@ -3,11 +3,6 @@
 
 __device__ int symbol[2];
 
-__global__ void add(int *cell, int amount)
-{
-    *cell = *cell * 2 + amount;
-}
-
 __global__ void subtract(int *cell, int amount)
 {
     *cell -= amount;
@@ -349,6 +344,6 @@ static void bad_conditions()
     SHOW(cudaGraphInstantiate(&exec, chain.graph));
 }
 
-SCENARIO_MAIN(SCENARIO(graph_nodes), SCENARIO(graph_updates), SCENARIO(graph_memory),
-              SCENARIO(graph_user_objects), SCENARIO(bad_graphs), SCENARIO(graph_conditions),
+SCENARIOS(SCENARIO(graph_nodes), SCENARIO(graph_updates), SCENARIO(graph_memory),
+          SCENARIO(graph_user_objects), SCENARIO(bad_graphs), SCENARIO(graph_conditions),
  SCENARIO(bad_conditions))

@@ -4,7 +4,7 @@
 
 #include "scenario.h"
 
-__global__ void store(int *to, int value)
+__global__ void assign(int *to, int value)
 {
     *to = value;
 }
@@ -46,9 +46,9 @@ static void write_twice(void (*between)(int *spare, int *pinned))
     int *word = device_array<int>(1), *spare = device_array<int>(2), *pinned = new_flag();
     cudaStream_t second = new_stream();
     MUST(cudaDeviceSynchronize());
-    store<<<1, 1>>>(word, 1);
+    assign<<<1, 1>>>(word, 1);
     between(spare, pinned);
-    store<<<1, 1, 0, second>>>(word, 2);
+    assign<<<1, 1, 0, second>>>(word, 2);
     MUST(cudaDeviceSynchronize());
 }
 
@@ -97,7 +97,7 @@ static void frees_behind_stall()
     int *pooled, *result = new_flag();
     await<<<1, 1>>>(flag);
     MUST(cudaMallocAsync(&pooled, 4, 0));
-    store<<<1, 1>>>(pooled, 9);
+    assign<<<1, 1>>>(pooled, 9);
     MUST(cudaMemcpyAsync(result, pooled, 4, cudaMemcpyDeviceToHost)), MUST(cudaFreeAsync(pooled, 0));
     *flag = 1;
     MUST(cudaDeviceSynchronize()), VALUE(*result);
@@ -107,7 +107,7 @@ static void repeats_mistakes()
 {
     int *word = device_array<int>(1), *other;
     for (int i = 0; i < 3; i++)
-        store<<<1, 1500>>>(word, i);
+        assign<<<1, 1500>>>(word, i);
     cudaMallocManaged(&other, 4, 0);
     cudaMallocManaged(&other, 4, 0);
 }
@@ -166,20 +166,20 @@ static void uses_graphics()
     printf("after\n");
 }
 
-SCENARIO_MAIN(BETWEEN(after_memset, cudaMemset(spare, 0, 4)),
-              BETWEEN(after_device_copy, cudaMemcpy(spare, spare + 1, 4, cudaMemcpyDeviceToDevice)),
-              BETWEEN(after_async_upload, cudaMemcpyAsync(spare, &pageable, 4, cudaMemcpyHostToDevice)),
-              BETWEEN(after_pinned_download, cudaMemcpyAsync(pinned, spare, 4, cudaMemcpyDeviceToHost)),
-              BETWEEN(after_free_async, cudaFreeAsync(spare, 0)),
-              BETWEEN(after_host_function, cudaLaunchHostFunc(
-                                               0, [](void *) {}, nullptr)),
-              BETWEEN(after_pinned_memset, cudaMemset(pinned, 0, 4)),
-              BETWEEN(after_upload, cudaMemcpy(spare, &pageable, 4, cudaMemcpyHostToDevice)),
-              BETWEEN(after_pageable_download, cudaMemcpyAsync(&pageable, spare, 4, cudaMemcpyDeviceToHost)),
-              BETWEEN(after_free, cudaFree(spare)), BETWEEN(after_free_host, cudaFreeHost(pinned)),
-              BETWEEN(after_query, cudaStreamQuery(0)), SCENARIO(waits_for_nobody),
-              SCENARIO(waits_for_joiner), SCENARIO(waits_for_sleeper), SCENARIO(waits_for_launcher),
-              SCENARIO(frees_behind_stall), SCENARIO(repeats_mistakes), SCENARIO(frees_twice),
-              SCENARIO(copies_too_much), SCENARIO(uses_dead_stream), SCENARIO(reads_device_memory),
-              SCENARIO(probes), SCENARIO(fails_while_exiting), SCENARIO(never_synchronises),
-              SCENARIO(uses_graphics))
+SCENARIOS(BETWEEN(after_memset, cudaMemset(spare, 0, 4)),
+          BETWEEN(after_device_copy, cudaMemcpy(spare, spare + 1, 4, cudaMemcpyDeviceToDevice)),
+          BETWEEN(after_async_upload, cudaMemcpyAsync(spare, &pageable, 4, cudaMemcpyHostToDevice)),
+          BETWEEN(after_pinned_download, cudaMemcpyAsync(pinned, spare, 4, cudaMemcpyDeviceToHost)),
+          BETWEEN(after_free_async, cudaFreeAsync(spare, 0)),
+          BETWEEN(after_host_function, cudaLaunchHostFunc(
+                                           0, [](void *) {}, nullptr)),
+          BETWEEN(after_pinned_memset, cudaMemset(pinned, 0, 4)),
+          BETWEEN(after_upload, cudaMemcpy(spare, &pageable, 4, cudaMemcpyHostToDevice)),
+          BETWEEN(after_pageable_download, cudaMemcpyAsync(&pageable, spare, 4, cudaMemcpyDeviceToHost)),
+          BETWEEN(after_free, cudaFree(spare)), BETWEEN(after_free_host, cudaFreeHost(pinned)),
+          BETWEEN(after_query, cudaStreamQuery(0)), SCENARIO(waits_for_nobody),
+          SCENARIO(waits_for_joiner), SCENARIO(waits_for_sleeper), SCENARIO(waits_for_launcher),
+          SCENARIO(frees_behind_stall), SCENARIO(repeats_mistakes), SCENARIO(frees_twice),
+          SCENARIO(copies_too_much), SCENARIO(uses_dead_stream), SCENARIO(reads_device_memory),
+          SCENARIO(probes), SCENARIO(fails_while_exiting), SCENARIO(never_synchronises),
+          SCENARIO(uses_graphics))

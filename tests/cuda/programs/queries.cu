@@ -148,5 +148,5 @@ static void pointers()
     MUST(cudaFree(device)), describe("freed", device);
 }
 
-SCENARIO_MAIN(SCENARIO(error_texts), SCENARIO(attributes), SCENARIO(properties), SCENARIO(settings),
-              SCENARIO(kernels), SCENARIO(pointers))
+SCENARIOS(SCENARIO(error_texts), SCENARIO(attributes), SCENARIO(properties), SCENARIO(settings),
+          SCENARIO(kernels), SCENARIO(pointers))

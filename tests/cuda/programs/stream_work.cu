@@ -311,5 +311,5 @@ static void device_choices()
     SHOW(cudaDeviceGetP2PAttribute(&device, cudaDevP2PAttrAccessSupported, 0, 0));
 }
 
-SCENARIO_MAIN(SCENARIO(sharing), Scenario{"guest", guest}, SCENARIO(device_choices), SCENARIO(pools), SCENARIO(bad_pools), SCENARIO(host_functions), SCENARIO(bad_host_functions),
-              SCENARIO(cluster_launches), SCENARIO(cluster_occupancy), SCENARIO(launch_attributes))
+SCENARIOS(SCENARIO(sharing), Scenario{"guest", guest}, SCENARIO(device_choices), SCENARIO(pools), SCENARIO(bad_pools), SCENARIO(host_functions), SCENARIO(bad_host_functions),
+          SCENARIO(cluster_launches), SCENARIO(cluster_occupancy), SCENARIO(launch_attributes))

@@ -223,7 +223,7 @@ template <bool is_fixed> void destroyed_texture()
     finish();
 }
 
-SCENARIO_MAIN(SCENARIO(texture_arrays), SCENARIO(texture_memory), SCENARIO(texture_levels),
-              SCENARIO(texture_gradients), SCENARIO(surfaces), TWINS(surface_race), TWINS(fetch_beside_store),
-              TWINS(fetch_beside_stream), TWINS(outside_surface), TWINS(surface_counts_bytes),
-              TWINS(texture_beyond_memory), TWINS(unwritten_texel), TWINS(freed_array), TWINS(destroyed_texture))
+SCENARIOS(SCENARIO(texture_arrays), SCENARIO(texture_memory), SCENARIO(texture_levels),
+          SCENARIO(texture_gradients), SCENARIO(surfaces), TWINS(surface_race), TWINS(fetch_beside_store),
+          TWINS(fetch_beside_stream), TWINS(outside_surface), TWINS(surface_counts_bytes),
+          TWINS(texture_beyond_memory), TWINS(unwritten_texel), TWINS(freed_array), TWINS(destroyed_texture))

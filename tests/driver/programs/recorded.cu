@@ -655,8 +655,8 @@ static void mixed()
     show_primary();
 }
 
-SCENARIO_MAIN(SCENARIO(error_texts), SCENARIO(probes), SCENARIO(devices), SCENARIO(contexts),
-              SCENARIO(bad_contexts), SCENARIO(pointers), SCENARIO(copies), SCENARIO(bad_memory),
-              SCENARIO(functions), SCENARIO(launches), SCENARIO(bad_launches), SCENARIO(bad_address),
-              SCENARIO(libraries), SCENARIO(linking), SCENARIO(bad_modules), SCENARIO(virtual_memory), SCENARIO(shared_mappings),
-              SCENARIO(bad_mappings), SCENARIO(graphs), SCENARIO(textures), SCENARIO(lookups), SCENARIO(mixed))
+SCENARIOS(SCENARIO(error_texts), SCENARIO(probes), SCENARIO(devices), SCENARIO(contexts),
+          SCENARIO(bad_contexts), SCENARIO(pointers), SCENARIO(copies), SCENARIO(bad_memory),
+          SCENARIO(functions), SCENARIO(launches), SCENARIO(bad_launches), SCENARIO(bad_address),
+          SCENARIO(libraries), SCENARIO(linking), SCENARIO(bad_modules), SCENARIO(virtual_memory), SCENARIO(shared_mappings),
+          SCENARIO(bad_mappings), SCENARIO(graphs), SCENARIO(textures), SCENARIO(lookups), SCENARIO(mixed))

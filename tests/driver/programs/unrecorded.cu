@@ -77,6 +77,35 @@ static void encodes_bad_map()
                            {}, {}, {}, {});
 }
 
+// The reference starts a side of plain memory at `XInBytes` bytes, whatever the array's elements are.
+static void copies_from_offsets()
+{
+    const CUDA_ARRAY_DESCRIPTOR shape = {2, 1, CU_AD_FORMAT_UNSIGNED_INT16, 1};
+    const char letters[] = "abcdefghijklmnop";
+    char back[] = "----------------";
+    CUDA_MEMCPY2D in = {}, out = {};
+    start();
+    MUST(cuArrayCreate(&in.dstArray, &shape));
+    in.srcMemoryType = out.dstMemoryType = CU_MEMORYTYPE_HOST;
+    in.dstMemoryType = out.srcMemoryType = CU_MEMORYTYPE_ARRAY;
+    in.srcHost = letters, in.srcXInBytes = 3;
+    out.srcArray = in.dstArray, out.dstHost = back, out.dstXInBytes = 2;
+    in.srcPitch = out.dstPitch = 16;
+    in.WidthInBytes = out.WidthInBytes = 4;
+    in.Height = out.Height = 1;
+    MUST(cuMemcpy2D(&in));
+    MUST(cuMemcpy2D(&out));
+    puts(back);
+}
+
+static void tells_capability()
+{
+    int major, minor;
+    start();
+    MUST(cuDeviceComputeCapability(&major, &minor, 0));
+    printf("%d.%d\n", major, minor);
+}
+
 // The rest compile or load the file that the variable KERNEL names.
 
 static void run_flip(const std::string &image)
@@ -165,7 +194,8 @@ static void from_object()
     run_flip(std::string((char *)image, size));
 }
 
-SCENARIO_MAIN(SCENARIO(launches_after_unload), SCENARIO(launches_without_context), SCENARIO(uses_mapped),
-              SCENARIO(uses_unmapped), SCENARIO(orders_streams), SCENARIO(races_streams),
-              SCENARIO(encodes_bad_map), SCENARIO(from_file), SCENARIO(from_nvrtc), SCENARIO(from_nvrtc_ptx),
-              SCENARIO(from_nvrtc_header), SCENARIO(from_nvjitlink), SCENARIO(from_lto), SCENARIO(from_object))
+SCENARIOS(SCENARIO(launches_after_unload), SCENARIO(launches_without_context), SCENARIO(uses_mapped),
+          SCENARIO(uses_unmapped), SCENARIO(orders_streams), SCENARIO(races_streams),
+          SCENARIO(encodes_bad_map), SCENARIO(copies_from_offsets), SCENARIO(tells_capability),
+          SCENARIO(from_file), SCENARIO(from_nvrtc), SCENARIO(from_nvrtc_ptx),
+          SCENARIO(from_nvrtc_header), SCENARIO(from_nvjitlink), SCENARIO(from_lto), SCENARIO(from_object))
