@@ -35,37 +35,45 @@ enum cuda_error ws_cuMemcpyPeer(struct ws_call *call, void *to, ws_handle to_con
     return ws_cuMemcpyPeerAsync(call, to, to_context, from, from_context, size, WS_BLOCKING);
 }
 
-/* The runtime counts an array's elements where the driver counts bytes. */
-static enum cuda_error count_elements(struct ws_call *call, ws_handle array, size_t bytes, size_t *elements)
+/* With an array on either side, the runtime counts its elements where the driver counts bytes. */
+static enum cuda_error find_unit(struct ws_call *call, const struct cu_copy_3d *copy, size_t *unit)
 {
+    const struct cu_side_3d *side = copy->src.MemoryType == CU_MEMORYTYPE_ARRAY ? &copy->src : &copy->dst;
     struct ws_texture_image image;
-    *elements = bytes;
-    if (!array)
+    *unit = 1;
+    if (side->MemoryType != CU_MEMORYTYPE_ARRAY)
         return cudaSuccess;
-    WS_TRY(ws_find_array_image(call, array, &image));
-    size_t size = ws_texel_bytes(image.format);
-    *elements = bytes / size;
-    if (bytes % size)
+    WS_TRY(ws_find_array_image(call, side->Array, &image));
+    *unit = ws_texel_bytes(image.format);
+    return cudaSuccess;
+}
+
+static enum cuda_error check_whole(struct ws_call *call, size_t bytes, size_t unit)
+{
+    if (bytes % unit)
         return ws_refuse(call, cudaErrorInvalidValue, "widths and x offsets are in bytes",
-                         "%zu bytes are not whole elements of %zu", bytes, size);
+                         "%zu bytes are not whole elements of %zu", bytes, unit);
     return cudaSuccess;
 }
 
 /* A pitch or a height of 0 stands for that of the copy. */
 static enum cuda_error read_side(struct ws_call *call, const struct cu_copy_3d *copy,
-                                 const struct cu_side_3d *side, uintptr_t *array, struct cuda_position *start,
-                                 struct cuda_pitched_pointer *box)
+                                 const struct cu_side_3d *side, size_t unit, uintptr_t *array,
+                                 struct cuda_position *start, struct cuda_pitched_pointer *box)
 {
     WS_TRY(
         ws_check_range(call, "a memory type", side->MemoryType, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
-    *start = (struct cuda_position){0, side->Y, side->Z};
-    if (side->MemoryType == CU_MEMORYTYPE_ARRAY)
+    *start = (struct cuda_position){side->XInBytes / unit, side->Y, side->Z};
+    if (side->MemoryType == CU_MEMORYTYPE_ARRAY) {
         *array = side->Array;
-    else
-        *box = (struct cuda_pitched_pointer){
-            side->MemoryType == CU_MEMORYTYPE_HOST ? side->Host : side->Device,
-            side->Pitch ? side->Pitch : copy->WidthInBytes, 0, side->Height ? side->Height : copy->Height};
-    return count_elements(call, *array, side->XInBytes, &start->x);
+        return check_whole(call, side->XInBytes, unit);
+    }
+    /* Plain memory may start at any byte, so its pointer takes what is less than an element. */
+    uintptr_t address = (uintptr_t)(side->MemoryType == CU_MEMORYTYPE_HOST ? side->Host : side->Device);
+    *box = (struct cuda_pitched_pointer){.ptr = address ? (void *)(address + side->XInBytes % unit) : NULL,
+                                         .pitch = side->Pitch ? side->Pitch : copy->WidthInBytes,
+                                         .ysize = side->Height ? side->Height : copy->Height};
+    return cudaSuccess;
 }
 
 static int kind_of(int from, int to)
@@ -80,13 +88,14 @@ static int kind_of(int from, int to)
 enum cuda_error ws_copy_for_runtime(struct ws_call *call, const struct cu_copy_3d *given,
                                     struct cuda_copy_3d *copy)
 {
+    size_t unit;
     WS_TRY(ws_require(call, given, "the parameters"));
-    *copy = (struct cuda_copy_3d){.extent = {0, given->Height, given->Depth},
+    WS_TRY(find_unit(call, given, &unit));
+    *copy = (struct cuda_copy_3d){.extent = {given->WidthInBytes / unit, given->Height, given->Depth},
                                   .kind = kind_of(given->src.MemoryType, given->dst.MemoryType)};
-    WS_TRY(read_side(call, given, &given->src, &copy->srcArray, &copy->srcPos, &copy->srcPtr));
-    WS_TRY(read_side(call, given, &given->dst, &copy->dstArray, &copy->dstPos, &copy->dstPtr));
-    return count_elements(call, copy->srcArray ? copy->srcArray : copy->dstArray, given->WidthInBytes,
-                          &copy->extent.width);
+    WS_TRY(read_side(call, given, &given->src, unit, &copy->srcArray, &copy->srcPos, &copy->srcPtr));
+    WS_TRY(read_side(call, given, &given->dst, unit, &copy->dstArray, &copy->dstPos, &copy->dstPtr));
+    return check_whole(call, given->WidthInBytes, unit);
 }
 
 static struct cu_side_3d spell_side(const struct ws_side *side, bool is_host)

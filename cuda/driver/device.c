@@ -1,6 +1,7 @@
 /* Starting, errors, and the one device. */
 #include <stdio.h>
 
+#include "cuda/core/attributes.h"
 #include "cuda/driver/calls.h"
 
 enum cuda_error ws_cuInit(struct ws_call *call, unsigned flags)
@@ -60,8 +61,6 @@ enum cuda_error ws_cuDeviceTotalMem(struct ws_call *call, size_t *bytes, int dev
 
 enum cuda_error ws_cuDeviceComputeCapability(struct ws_call *call, int *major, int *minor, int device)
 {
-    WS_TRY(ws_check_device_number(call, device));
-    WS_ANSWER(call, major, (int)call->context->gpu->architecture / 10);
-    WS_ANSWER(call, minor, (int)call->context->gpu->architecture % 10);
-    return cudaSuccess;
+    WS_TRY(ws_cudaDeviceGetAttribute(call, major, WS_ATTRIBUTE_ComputeCapabilityMajor, device));
+    return ws_cudaDeviceGetAttribute(call, minor, WS_ATTRIBUTE_ComputeCapabilityMinor, device);
 }

@@ -76,6 +76,23 @@ static void test_hazards(struct test *t)
     }
 }
 
+static void test_documented_answers(struct test *t)
+{
+    static const struct {
+        const char *scenario, *device, *want;
+    } cases[] = {
+        {"copies_from_offsets", "h100", "--defg----------\n"},
+        {"tells_capability", "gtx480", "2.0\n"}, /* It runs the PTX of a later GPU. */
+    };
+    const char *program = build_unrecorded(t);
+    for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
+        struct outcome outcome =
+            WARPSIM(t, "run", "--allow-no-launches", "--device", cases[i].device, program, cases[i].scenario);
+        CHECK_STATUS(t, cases[i].scenario, &outcome, 0);
+        CHECK_EQ_TEXT(t, cases[i].scenario, outcome.out, cases[i].want);
+    }
+}
+
 enum sight { NO_PTX, NO_LINES, LINES, LINES_AND_TEXT };
 
 static void check_sight(struct test *t, const char *label, const struct outcome *outcome, enum sight sight)
@@ -138,4 +155,5 @@ static void test_cubins(struct test *t)
     }
 }
 
-TEST_MAIN(TEST_CASE(test_abi), TEST_CASE(test_recorded), TEST_CASE(test_hazards), TEST_CASE(test_cubins))
+TEST_MAIN(TEST_CASE(test_abi), TEST_CASE(test_recorded), TEST_CASE(test_hazards),
+          TEST_CASE(test_documented_answers), TEST_CASE(test_cubins))
