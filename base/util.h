@@ -79,6 +79,18 @@ static inline uint64_t ws_align_up(uint64_t value, uint64_t alignment)
     return (value + alignment - 1) & ~(alignment - 1);
 }
 
+/* Whether `size` items from `start` end by `limit`, even if their sum would overflow. */
+static inline bool ws_lies_within(uint64_t start, uint64_t size, uint64_t limit)
+{
+    return start <= limit && size <= limit - start;
+}
+
+static inline uint64_t ws_saturating_product(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
 static inline const char *ws_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

@@ -15,8 +15,7 @@ static const Elf64_Ehdr *header_of(const struct ws_elf *elf)
 /* NULL unless the whole table is in the file, and aligned. */
 static const void *table_at(const struct ws_elf *elf, uint64_t offset, uint64_t size, size_t alignment)
 {
-    bool fits = offset <= elf->size && size <= elf->size - offset;
-    return fits && offset % alignment == 0 ? elf->bytes + offset : NULL;
+    return ws_lies_within(offset, size, elf->size) && offset % alignment == 0 ? elf->bytes + offset : NULL;
 }
 
 static bool map_file(struct ws_elf *elf, const char *path)

@@ -18,9 +18,8 @@ enum ws_native_code {
 enum ws_native_code ws_native_code_at(uintptr_t address);
 
 struct ws_python_call {
-    const struct ws_host_stack
-        *stack;      /* From the user's code outwards; NULL if unknown. It lives for ever. */
-    bool is_checked; /* A library made the call, and will look at the result. */
+    const struct ws_host_stack *stack; /* From the user's code outwards, or NULL. It lives for ever. */
+    bool is_checked;                   /* A library made the call, and will look at the result. */
 };
 
 /* It may take the interpreter's lock, so the core's must not be held. */

@@ -94,29 +94,39 @@ static bool declare_formals(struct ptx_body *body, const struct ptx_declaration 
     return true;
 }
 
-static bool apply_tuning(struct ptx_body *body, const struct ptx_node *word)
+/* Those that are left out are 1. */
+static bool read_sizes(struct ptx_body *body, const struct ptx_node *word, const char *expected,
+                       struct ws_dim3 *size)
 {
-    struct ptx_function *function = function_of(body);
-    struct ws_dim3 registers = {function->max_registers, 1, 1};
-    struct ws_dim3 *size = ptx_span_is(word->span, ".maxntid")             ? &function->max_threads
-                           : ptx_span_is(word->span, ".reqntid")           ? &function->required_threads
-                           : ptx_span_is(word->span, ".reqnctapercluster") ? &function->cluster
-                           : ptx_span_is(word->span, ".maxnreg")           ? &registers
-                                                                           : NULL;
     uint32_t values[3] = {1, 1, 1}, count = ptx_node_count(word->children), at = 0;
-    function->needs_cluster |= ptx_span_is(word->span, ".explicitcluster");
-    function->blocks_are_clusters |= ptx_span_is(word->span, ".blocksareclusters");
-    if (ptx_span_is(word->span, ".maxclusterrank") && count)
-        function->max_cluster_blocks = WS_MIN(word->children->bits, UINT32_MAX);
-    if (!size)
-        return true;
     if (count == 0 || count > ARRAY_LEN(values))
-        return PTX_INVALID(body->fault, word->span, "`%.*s` takes %s", PTX_SHOW(word->span),
-                           size == &registers ? "a number" : "one to three numbers");
+        return PTX_INVALID(body->fault, word->span, "`%.*s` takes %s", PTX_SHOW(word->span), expected);
     for (const struct ptx_node *number = word->children; number; number = number->next)
         values[at++] = WS_MIN(number->bits, UINT32_MAX);
     *size = (struct ws_dim3){values[0], values[1], values[2]};
-    function->max_registers = registers.x;
+    return true;
+}
+
+static bool apply_tuning(struct ptx_body *body, const struct ptx_node *word)
+{
+    static const char dimensions[] = "one to three numbers";
+    struct ptx_function *function = function_of(body);
+    if (ptx_span_is(word->span, ".maxntid"))
+        return read_sizes(body, word, dimensions, &function->max_threads);
+    if (ptx_span_is(word->span, ".reqntid"))
+        return read_sizes(body, word, dimensions, &function->required_threads);
+    if (ptx_span_is(word->span, ".reqnctapercluster"))
+        return read_sizes(body, word, dimensions, &function->cluster);
+    if (ptx_span_is(word->span, ".maxnreg")) {
+        struct ws_dim3 registers;
+        if (!read_sizes(body, word, "a number", &registers))
+            return false;
+        function->max_registers = registers.x;
+    }
+    if (ptx_span_is(word->span, ".maxclusterrank") && word->children)
+        function->max_cluster_blocks = WS_MIN(word->children->bits, UINT32_MAX);
+    function->needs_cluster |= ptx_span_is(word->span, ".explicitcluster");
+    function->blocks_are_clusters |= ptx_span_is(word->span, ".blocksareclusters");
     return true;
 }
 

@@ -15,7 +15,7 @@ struct image {
 
 static bool holds(const struct image *image, uint64_t offset, uint64_t size)
 {
-    return offset <= image->size && size <= image->size - offset;
+    return ws_lies_within(offset, size, image->size);
 }
 
 static bool read_header(struct image *image)

@@ -4,8 +4,6 @@
 #include "frontend/dwarf_types.h"
 #include "frontend/syntax.h"
 
-enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90 };
-
 /* What the children of an entry belong to. */
 struct parent {
     uint32_t function;
@@ -98,8 +96,8 @@ static struct ptx_home variable_home(const struct reader *reader, struct ptx_cur
     struct ptx_span symbol = ptx_section_symbol_at(cursor->section, cursor->at);
     uint64_t offset = ptx_cursor_fixed(cursor, reader->module->address_bits / 8);
     if (cursor->at < cursor->end)
-        offset += ptx_cursor_fixed(cursor, 1) == OP_PLUS_UCONST ? ptx_cursor_unsigned(cursor)
-                                                                : ptx_cursor_fail(cursor);
+        offset += ptx_cursor_fixed(cursor, 1) == PTX_DW_OP_PLUS_UCONST ? ptx_cursor_unsigned(cursor)
+                                                                       : ptx_cursor_fail(cursor);
     const uint64_t *index = ws_map_find(&reader->variables, name_key(symbol, function));
     index = index ? index : ws_map_find(&reader->variables, name_key(symbol, PTX_NO_INDEX));
     return index ? (struct ptx_home){.kind = PTX_HOME_VARIABLE, .index = *index, .value = offset}
@@ -111,9 +109,9 @@ static struct ptx_home read_home(const struct reader *reader, struct ptx_cursor 
 {
     uint64_t operation = ptx_cursor_fixed(&cursor, 1);
     struct ptx_home home = {0};
-    if (operation == OP_REGX)
+    if (operation == PTX_DW_OP_REGX)
         home = register_home(reader, ptx_cursor_unsigned(&cursor), function);
-    else if (operation == OP_ADDR)
+    else if (operation == PTX_DW_OP_ADDR)
         home = variable_home(reader, &cursor, function);
     return cursor.failed || cursor.at < cursor.end ? (struct ptx_home){0} : home;
 }

@@ -22,14 +22,12 @@ enum ptx_dwarf_tag {
     PTX_TAG_UNION_TYPE = 0x17,
     PTX_TAG_INHERITANCE = 0x1c,
     PTX_TAG_INLINED_SUBROUTINE = 0x1d,
-    PTX_TAG_SUBRANGE_TYPE = 0x21,
     PTX_TAG_BASE_TYPE = 0x24,
     PTX_TAG_CONST_TYPE = 0x26,
     PTX_TAG_ENUMERATOR = 0x28,
     PTX_TAG_SUBPROGRAM = 0x2e,
     PTX_TAG_VARIABLE = 0x34,
     PTX_TAG_VOLATILE_TYPE = 0x35,
-    PTX_TAG_RESTRICT_TYPE = 0x37,
     PTX_TAG_RVALUE_REFERENCE_TYPE = 0x42,
 };
 
@@ -56,6 +54,9 @@ enum ptx_dwarf_attribute {
     PTX_AT_LINKAGE_NAME = 0x6e,
     PTX_AT_MIPS_LINKAGE_NAME = 0x2007,
 };
+
+/* Those that nvcc writes in locations. */
+enum ptx_dwarf_operation { PTX_DW_OP_ADDR = 0x03, PTX_DW_OP_PLUS_UCONST = 0x23, PTX_DW_OP_REGX = 0x90 };
 
 enum ptx_dwarf_class {
     PTX_DWARF_ABSENT,

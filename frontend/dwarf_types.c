@@ -4,7 +4,6 @@
 
 enum { DEEPEST_TYPE = 64 };
 enum { ENCODING_BOOLEAN = 2, ENCODING_FLOAT = 4, ENCODING_SIGNED = 5, ENCODING_SIGNED_CHAR = 6 };
-enum { OP_PLUS_UCONST = 0x23 };
 
 static const struct ptx_ctype void_type = {.kind = PTX_CTYPE_VOID, .name = "void"};
 static const struct ptx_ctype unknown_type = {.kind = PTX_CTYPE_OPAQUE, .name = "<unknown type>"};
@@ -182,7 +181,7 @@ static uint64_t member_offset(const struct ptx_dwarf *dwarf, const struct ptx_dw
     if (value.class != PTX_DWARF_BLOCK)
         return value.number;
     struct ptx_cursor cursor = ptx_dwarf_block(dwarf, value);
-    return ptx_cursor_fixed(&cursor, 1) == OP_PLUS_UCONST ? ptx_cursor_unsigned(&cursor) : 0;
+    return ptx_cursor_fixed(&cursor, 1) == PTX_DW_OP_PLUS_UCONST ? ptx_cursor_unsigned(&cursor) : 0;
 }
 
 /* DWARF 2 counts a bit-field's offset down from the top of the word that holds it. */

@@ -31,6 +31,11 @@ struct ptx_modifiers {
     uint64_t bits[(PTX_MODIFIER_COUNT + 63) / 64];
 };
 
+static inline bool ptx_modifiers_have(const struct ptx_modifiers *set, enum ptx_modifier modifier)
+{
+    return set->bits[modifier / 64] >> modifier % 64 & 1;
+}
+
 enum ptx_operand_kind {
     PTX_OPERAND_NONE,      /* Left out, or the sink `_`. */
     PTX_OPERAND_REGISTER,  /* `index` into the function's registers. */
@@ -89,7 +94,7 @@ struct ptx_insn {
 
 static inline bool ptx_has(const struct ptx_insn *insn, enum ptx_modifier modifier)
 {
-    return insn->modifiers.bits[modifier / 64] >> modifier % 64 & 1;
+    return ptx_modifiers_have(&insn->modifiers, modifier);
 }
 
 enum { PTX_MOST_TENSOR_RANKS = PTX_MOD_DIM_5D - PTX_MOD_DIM_1D + 1 };
@@ -98,7 +103,7 @@ enum { PTX_MOST_TENSOR_RANKS = PTX_MOD_DIM_5D - PTX_MOD_DIM_1D + 1 };
 static inline uint32_t ptx_tensor_rank(const struct ptx_modifiers *set)
 {
     enum ptx_modifier modifier = PTX_MOD_DIM_1D;
-    while (!(set->bits[modifier / 64] >> modifier % 64 & 1))
+    while (!ptx_modifiers_have(set, modifier))
         modifier++;
     return modifier - PTX_MOD_DIM_1D + 1;
 }

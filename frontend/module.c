@@ -239,6 +239,12 @@ const struct ptx_function *ptx_find_function(const struct ptx_module *module, co
     return index ? &module->functions[*index] : NULL;
 }
 
+const struct ptx_function *ptx_find_kernel(const struct ptx_module *module, const char *name)
+{
+    const struct ptx_function *function = ptx_find_function(module, name);
+    return function && function->is_kernel && function->is_defined ? function : NULL;
+}
+
 const struct ptx_variable *ptx_find_variable(const struct ptx_module *module, const char *name)
 {
     const uint64_t *index = ws_map_find_name(&module->variables_by_name, name);

@@ -132,6 +132,8 @@ enum ws_status ptx_problem_error(const struct ptx_module *module, const struct p
 
 /* By mangled name. NULL if absent. */
 const struct ptx_function *ptx_find_function(const struct ptx_module *module, const char *name);
+const struct ptx_function *ptx_find_kernel(const struct ptx_module *module,
+                                           const char *name); /* With a body. */
 const struct ptx_variable *ptx_find_variable(const struct ptx_module *module, const char *name);
 
 #endif

@@ -65,11 +65,6 @@ bool ptx_row_compile(enum ptx_opcode opcode, struct ptx_row *row);
 enum ptx_modifier ptx_find_modifier(struct ptx_span spelling);
 const char *ptx_modifier_spelling(enum ptx_modifier modifier);
 
-static inline bool ptx_modifiers_have(const struct ptx_modifiers *set, enum ptx_modifier modifier)
-{
-    return set->bits[modifier / 64] >> modifier % 64 & 1;
-}
-
 static inline void ptx_modifiers_add(struct ptx_modifiers *set, enum ptx_modifier modifier)
 {
     set->bits[modifier / 64] |= UINT64_C(1) << modifier % 64;

@@ -111,8 +111,8 @@ const struct ws_program *ws_fatbin_program(const struct ws_fatbin *fatbin)
 /* With no host function to stand for it, a kernel is its own shadow. */
 const void *ws_shadow_of_kernel(struct ws_context *context, struct ws_fatbin *fatbin, const char *name)
 {
-    const struct ptx_function *function = ptx_find_function(ws_program_module(fatbin->program), name);
-    if (!function || !function->is_kernel || !function->is_defined)
+    const struct ptx_function *function = ptx_find_kernel(ws_program_module(fatbin->program), name);
+    if (!function)
         return NULL;
     if (!ws_map_find(&context->symbols, (uintptr_t)function))
         ws_register_symbol(context, fatbin, WS_SYMBOL_KERNEL, function, function->name);
@@ -146,8 +146,8 @@ static uint32_t constant_bytes_of(const struct ptx_module *module)
 static enum cuda_error resolve_kernel(struct ws_call *call, struct symbol *symbol)
 {
     struct ws_program *program = symbol->fatbin->program;
-    const struct ptx_function *function = ptx_find_function(ws_program_module(program), symbol->name);
-    if (!function || !function->is_kernel || !function->is_defined)
+    const struct ptx_function *function = ptx_find_kernel(ws_program_module(program), symbol->name);
+    if (!function)
         return ws_refuse(call, cudaErrorInvalidDeviceFunction,
                          "a kernel must exist whether or not `__CUDA_ARCH__` is defined",
                          "the PTX for %s has no kernel `%s`", ws_program_module(program)->target,

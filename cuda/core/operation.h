@@ -60,7 +60,7 @@ enum cuda_error ws_host_operation(struct ws_call *call, void (*function)(void *)
 struct ws_operation ws_copy_operation(struct ws_call *call, const struct ws_operation *operation);
 void ws_free_operation(struct ws_call *call, struct ws_operation *operation);
 
-/* Puts a kernel, a copy, a fill or a host function in a stream of the device. */
+/* Puts a kernel, a copy, a fill, a routine or a host function in a stream of the device. */
 void ws_queue_operation(struct ws_context *context, const struct ws_operation *operation,
                         struct ws_stream *queue, bool is_in_graph);
 

@@ -32,8 +32,7 @@ static uint64_t reach_of(const struct ws_side *side, struct ws_extent extent)
 enum cuda_error ws_check_fit(struct ws_call *call, const char *role, const struct ws_allocation *allocation,
                              uint64_t address, uint64_t size)
 {
-    uint64_t offset = address - allocation->address;
-    if (offset <= allocation->size && size <= allocation->size - offset)
+    if (ws_lies_within(address - allocation->address, size, allocation->size))
         return cudaSuccess;
     return ws_refuse(call, cudaErrorInvalidValue,
                      "sizes and offsets are in bytes: check them against the allocation",
@@ -47,11 +46,6 @@ static struct ws_allocation *find_allocation(const struct ws_context *context, u
     return of_graph ? &of_graph->record : ws_find_allocation(context, address);
 }
 
-static bool lies_within(size_t start, size_t size, size_t limit)
-{
-    return start <= limit && size <= limit - start;
-}
-
 static enum cuda_error lay_out_array(struct ws_call *call, const char *role, struct ws_side *side,
                                      struct ws_extent extent)
 {
@@ -62,8 +56,9 @@ static enum cuda_error lay_out_array(struct ws_call *call, const char *role, str
     side->address = image.address;
     side->pitch = size.width;
     side->slice_pitch = ws_image_slice_bytes(&image);
-    if (lies_within(start.x, extent.width, size.width) && lies_within(start.y, extent.height, size.height) &&
-        lies_within(start.z, extent.depth, size.depth))
+    if (ws_lies_within(start.x, extent.width, size.width) &&
+        ws_lies_within(start.y, extent.height, size.height) &&
+        ws_lies_within(start.z, extent.depth, size.depth))
         return cudaSuccess;
     call->created_by = ws_handle_origin(call->context, side->array);
     return ws_refuse(

@@ -10,12 +10,6 @@ static uint64_t size_of(int64_t step)
     return step < 0 ? -(uint64_t)step : (uint64_t)step;
 }
 
-static uint64_t product_or_most(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
-
 static const uint8_t *touch_one(struct ws_routine_run *run, const char *name, uint64_t address,
                                 uint32_t bytes)
 {
@@ -60,8 +54,8 @@ static struct ws_touched runs_of(const struct ws_blas_view *view, uint64_t rows,
     bool is_by_column = along == 1 && rows > 1;
     uint64_t length = is_by_column ? rows : across == 1 ? columns : 1;
     touch.height = is_by_column || (length == 1 && rows == 1) ? columns : rows;
-    touch.width = product_or_most(length, bytes);
-    touch.span.pitch = product_or_most(is_by_column || rows == 1 ? across : along, bytes);
+    touch.width = ws_saturating_product(length, bytes);
+    touch.span.pitch = ws_saturating_product(is_by_column || rows == 1 ? across : along, bytes);
     return touch;
 }
 

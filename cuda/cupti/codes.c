@@ -52,8 +52,7 @@ static void drop_code(struct ws_map *codes, uint64_t key)
     struct code *code = find_code(codes, key);
     if (!code)
         return;
-    if (code->module)
-        ptx_module_free(code->module);
+    ptx_module_free(code->module);
     ptx_parts_free(&code->parts);
     free(code->error);
     free(code);

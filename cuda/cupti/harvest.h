@@ -19,7 +19,7 @@ void ws_harvest_take(struct ws_harvest *harvest, const void *context);
 /* Into the capsule's arena. NULL if the driver refuses. */
 uint8_t *ws_harvest_read(struct ws_harvest *harvest, uint64_t address, uint64_t size);
 
-/* The number of a new site. */
+/* The number of the call's site, which is added if it is new. 0 for no call. */
 ws_capsule_site ws_harvest_add_call(struct ws_harvest *harvest, struct ws_host_call call);
 
 /* Takes room from a range of addresses, with a gap before it. */

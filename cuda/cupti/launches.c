@@ -7,11 +7,7 @@
 #include "tools/names.h"
 #include "tools/selection.h"
 
-enum { CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4 };
-enum {
-    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = 11,
-    CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14
-};
+enum { CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4 };
 enum { CU_LAUNCH_PARAM_BUFFER_POINTER = 1, CU_LAUNCH_PARAM_BUFFER_SIZE = 2 };
 enum { CU_STREAM_PER_THREAD = 2, CU_STREAM_CAPTURE_MODE_RELAXED = 2 };
 
@@ -28,19 +24,8 @@ struct request {
     void *const *parameters, *const *extra;
 };
 
-struct attribute {
-    int id;
-    _Alignas(8) uint32_t value[16];
-};
-
 struct extended_request {
-    const struct {
-        struct ws_dim3 grid, block;
-        uint32_t shared_bytes;
-        void *stream;
-        const struct attribute *attributes;
-        uint32_t attribute_count;
-    } * config;
+    const struct cu_launch_config *config;
     void *function;
     void *const *parameters, *const *extra;
 };
@@ -49,18 +34,23 @@ static _Thread_local bool is_counted; /* The launch in progress. */
 
 static struct request read_extended(const struct extended_request *given, struct ws_capsule_launch *launch)
 {
-    if (!given->config)
+    const struct cu_launch_config *config = given->config;
+    if (!config)
         return (struct request){0};
-    for (uint32_t i = 0; given->config->attributes && i < given->config->attribute_count; i++) {
-        const struct attribute *attribute = &given->config->attributes[i];
+    for (uint32_t i = 0; config->attrs && i < config->numAttrs; i++) {
+        const struct cuda_launch_attribute *attribute = &config->attrs[i];
         if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
-            launch->cooperative = attribute->value[0];
+            launch->cooperative = (uint32_t)attribute->val[0];
         if (attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-            memcpy(&launch->cluster, attribute->value, sizeof launch->cluster);
+            memcpy(&launch->cluster, attribute->val, sizeof launch->cluster);
     }
-    return (struct request){
-        given->function,       given->config->grid, given->config->block, given->config->shared_bytes,
-        given->config->stream, given->parameters,   given->extra};
+    return (struct request){.function = given->function,
+                            .grid = config->gridDim,
+                            .block = config->blockDim,
+                            .shared_bytes = config->sharedMemBytes,
+                            .stream = (void *)config->hStream,
+                            .parameters = given->parameters,
+                            .extra = given->extra};
 }
 
 static struct request read_request(const struct ws_seen_call *call, struct ws_capsule_launch *launch)
@@ -103,8 +93,8 @@ static enum ws_status read_parameters(struct ws_harvest *harvest, const struct r
                                       struct ws_error *error)
 {
     struct ws_capsule_launch *launch = &harvest->capsule.launch;
-    const struct ptx_function *kernel = ptx_find_function(harvest->module, launch->kernel);
-    if (!kernel || !kernel->is_kernel || !kernel->is_defined)
+    const struct ptx_function *kernel = ptx_find_kernel(harvest->module, launch->kernel);
+    if (!kernel)
         return ws_fail(error, WS_UNSUPPORTED, "the PTX of its module does not have it");
     uint8_t *bytes = ws_arena_alloc(&harvest->capsule.arena, kernel->parameter_bytes);
     launch->parameters = bytes;
@@ -146,8 +136,8 @@ static enum ws_status find_code(struct ws_harvest *harvest, void *handle, struct
     if (!launch->cluster.x)
         launch->cluster =
             (struct ws_dim3){attribute_of(vendor, function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
-                             attribute_of(vendor, function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + 1),
-                             attribute_of(vendor, function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + 2)};
+                             attribute_of(vendor, function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+                             attribute_of(vendor, function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
     harvest->module = ws_seen_module(harvest->state, library, harvest->loaded_module, error);
     return harvest->module ? WS_OK : error->status;
 }

@@ -22,8 +22,8 @@ struct ws_seen_memory {
 /* The image of an array is filled in only for a capsule. */
 struct ws_seen_texture {
     struct ws_capsule_texture texture;
-    uint64_t array,
-        owner; /* The driver's handles: its array, and the mipmapped array that this is a level of. */
+    /* The driver's handles: its array, and the mipmapped array that this is a level of. */
+    uint64_t array, owner;
     bool has_view;
     void *context;
 };

@@ -1,39 +1,13 @@
 /* Follows texture and surface objects, and reads their arrays back into allocations of their own. */
 #include "cuda/cupti/harvest.h"
 
-enum {
-    CU_TRSF_READ_AS_INTEGER = 0x01,
-    CU_TRSF_NORMALIZED_COORDINATES = 0x02,
-    CU_TRSF_SRGB = 0x10,
-    CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION = 0x20,
-    CU_TRSF_SEAMLESS_CUBEMAP = 0x40,
-};
-enum {
-    CU_MEMORYTYPE_HOST = 1,
-    CU_MEMORYTYPE_ARRAY = 3,
-    CU_AD_FORMAT_UNORM_INT8X1 = 0xc0,
-    NORMALIZED_FORMATS = 12
-};
-
-/* The start of CUDA_RESOURCE_DESC. Linear memory has only a width, in bytes. */
-struct resource {
-    int type;
-    uint64_t place; /* An array's handle, or an address. */
-    uint32_t format, channels;
-    size_t width, height, pitch;
-};
-
-/* The start of CUDA_TEXTURE_DESC. */
-struct sampling {
-    uint32_t address_modes[3], filter, flags, max_anisotropy, level_filter;
-    float level_bias, least_level, greatest_level, border[4];
-};
+enum { CU_AD_FORMAT_UNORM_INT8X1 = 0xc0, NORMALIZED_FORMATS = 12 };
 
 /* A surface's arguments end after the resource. */
 struct creation {
     const uint64_t *handle;
-    const struct resource *resource;
-    const struct sampling *sampling;
+    const struct cu_resource *resource;
+    const struct cu_sampler *sampling;
     const void *view;
 };
 
@@ -45,12 +19,17 @@ struct level_request {
 static bool read_format(uint32_t code, uint32_t channels, struct ws_texel_format *format)
 {
     static const struct ws_texel_format plain[] = {
-        [0x01] = {WS_CHANNEL_UNSIGNED, 8},  [0x02] = {WS_CHANNEL_UNSIGNED, 16},
-        [0x03] = {WS_CHANNEL_UNSIGNED, 32}, [0x08] = {WS_CHANNEL_SIGNED, 8},
-        [0x09] = {WS_CHANNEL_SIGNED, 16},   [0x0a] = {WS_CHANNEL_SIGNED, 32},
-        [0x10] = {WS_CHANNEL_FLOAT, 16},    [0x20] = {WS_CHANNEL_FLOAT, 32}};
-    uint32_t normalized =
-        code - CU_AD_FORMAT_UNORM_INT8X1; /* Unsigned then signed, 8 then 16 bits, 1, 2 or 4 channels. */
+        [CU_AD_FORMAT_UNSIGNED_INT8] = {WS_CHANNEL_UNSIGNED, 8},
+        [CU_AD_FORMAT_UNSIGNED_INT16] = {WS_CHANNEL_UNSIGNED, 16},
+        [CU_AD_FORMAT_UNSIGNED_INT32] = {WS_CHANNEL_UNSIGNED, 32},
+        [CU_AD_FORMAT_SIGNED_INT8] = {WS_CHANNEL_SIGNED, 8},
+        [CU_AD_FORMAT_SIGNED_INT16] = {WS_CHANNEL_SIGNED, 16},
+        [CU_AD_FORMAT_SIGNED_INT32] = {WS_CHANNEL_SIGNED, 32},
+        [CU_AD_FORMAT_HALF] = {WS_CHANNEL_FLOAT, 16},
+        [CU_AD_FORMAT_FLOAT] = {WS_CHANNEL_FLOAT, 32},
+    };
+    /* These go through unsigned and signed, 8 and 16 bits, and 1, 2 and 4 channels, the last fastest. */
+    uint32_t normalized = code - CU_AD_FORMAT_UNORM_INT8X1;
     if (normalized < NORMALIZED_FORMATS) {
         *format = (struct ws_texel_format){normalized / 6 ? WS_CHANNEL_SIGNED : WS_CHANNEL_UNSIGNED,
                                            8 << normalized / 3 % 2, 1 << normalized % 3, true};
@@ -61,48 +40,48 @@ static bool read_format(uint32_t code, uint32_t channels, struct ws_texel_format
     return format->bits;
 }
 
-static struct ws_sampler read_sampler(const struct sampling *given)
+static struct ws_sampler read_sampler(const struct cu_sampler *given)
 {
     struct ws_sampler sampler = {
-        .address_modes = {given->address_modes[0], given->address_modes[1], given->address_modes[2]},
-        .is_linear = given->filter,
-        .is_linear_between_levels = given->level_filter,
+        .address_modes = {given->addressMode[0], given->addressMode[1], given->addressMode[2]},
+        .is_linear = given->filterMode,
+        .is_linear_between_levels = given->mipmapFilterMode,
         .reads_normalized = !(given->flags & CU_TRSF_READ_AS_INTEGER),
         .is_srgb = given->flags & CU_TRSF_SRGB,
         .has_normalized_coordinates = given->flags & CU_TRSF_NORMALIZED_COORDINATES,
         .is_exactly_trilinear = given->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION,
         .is_seamless = given->flags & CU_TRSF_SEAMLESS_CUBEMAP,
-        .max_anisotropy = given->max_anisotropy,
-        .level_bias = given->level_bias,
-        .least_level = given->least_level,
-        .greatest_level = given->greatest_level,
+        .max_anisotropy = given->maxAnisotropy,
+        .level_bias = given->mipmapLevelBias,
+        .least_level = given->minMipmapLevelClamp,
+        .greatest_level = given->maxMipmapLevelClamp,
     };
-    memcpy(sampler.border, given->border, sizeof sampler.border);
+    memcpy(sampler.border, given->borderColor, sizeof sampler.border);
     return sampler;
 }
 
 static void on_create(const struct ws_seen_call *call)
 {
     const struct creation *creation = call->call->arguments;
-    const struct resource *resource = creation->resource;
+    const struct cu_resource *resource = creation->resource;
     struct ws_seen_texture seen = {
-        .texture = {*creation->handle, {.kind = call->variant, .resource = resource->type}},
+        .texture = {*creation->handle, {.kind = call->variant, .resource = resource->resType}},
         .context = call->call->context};
     struct ws_texture_image *image = &seen.texture.object.image;
     if (call->variant == WS_OBJECT_TEXTURE) {
         seen.texture.object.sampler = read_sampler(creation->sampling);
         seen.has_view = creation->view;
     }
-    if (resource->type == WS_RESOURCE_ARRAY || resource->type == WS_RESOURCE_MIPMAPPED) {
-        const uint64_t *owner = ws_map_find(&call->state->level_owners, resource->place);
-        seen.array = resource->place;
+    if (resource->resType == WS_RESOURCE_ARRAY || resource->resType == WS_RESOURCE_MIPMAPPED) {
+        const uint64_t *owner = ws_map_find(&call->state->level_owners, resource->devPtr);
+        seen.array = resource->devPtr;
         seen.owner = owner ? *owner : 0;
-    } else if (read_format(resource->format, resource->channels, &image->format)) {
-        bool is_pitched = resource->type == WS_RESOURCE_PITCHED;
-        image->address = resource->place;
+    } else if (read_format(resource->format, resource->numChannels, &image->format)) {
+        bool is_pitched = resource->resType == WS_RESOURCE_PITCHED;
+        image->address = resource->devPtr;
         image->width = is_pitched ? resource->width : resource->width / ws_texel_bytes(image->format);
         image->height = is_pitched ? resource->height : 0;
-        image->pitch = is_pitched ? resource->pitch : 0;
+        image->pitch = is_pitched ? resource->pitchInBytes : 0;
     }
     WS_VEC_PUSH(&call->state->textures, seen);
 }
@@ -136,14 +115,14 @@ static uint64_t level_of(const struct ws_vendor *vendor, const struct ws_seen_te
 static bool describe_array(const struct ws_vendor *vendor, const struct ws_seen_texture *seen,
                            struct ws_texture_image *image)
 {
-    struct cu_array_shape shape;
+    struct cu_array_3d shape;
     if (vendor->cuArray3DGetDescriptor_v2(&shape, level_of(vendor, seen, 0)) != 0)
         return false;
     *image = (struct ws_texture_image){
-        .width = shape.width, .height = shape.height, .depth = shape.depth, .flags = shape.flags};
+        .width = shape.Width, .height = shape.Height, .depth = shape.Depth, .flags = shape.Flags};
     while (seen->texture.object.resource == WS_RESOURCE_MIPMAPPED && level_of(vendor, seen, image->levels))
         image->levels++;
-    return read_format(shape.format, shape.channels, &image->format);
+    return read_format(shape.Format, shape.NumChannels, &image->format);
 }
 
 static bool read_array(struct ws_harvest *harvest, const struct ws_seen_texture *seen,
@@ -156,14 +135,16 @@ static bool read_array(struct ws_harvest *harvest, const struct ws_seen_texture 
     for (uint32_t level = 0; level < WS_MAX(image->levels, 1); level++) {
         struct ws_texture_image part = ws_image_level(image, level);
         size_t row = ws_image_row_bytes(&part), height = WS_MAX(part.height, 1);
-        struct cu_copy copy = {.from = {.type = CU_MEMORYTYPE_ARRAY, .array = level_of(vendor, seen, level)},
-                               .to = {.type = CU_MEMORYTYPE_HOST,
-                                      .host = bytes + (part.address - image->address),
-                                      .pitch = row,
-                                      .height = height},
-                               row,
-                               height,
-                               WS_MAX(part.depth, 1)};
+        struct cu_copy_3d copy = {
+            .src = {.MemoryType = CU_MEMORYTYPE_ARRAY, .Array = level_of(vendor, seen, level)},
+            .dst = {.MemoryType = CU_MEMORYTYPE_HOST,
+                    .Host = bytes + (part.address - image->address),
+                    .Pitch = row,
+                    .Height = height},
+            .WidthInBytes = row,
+            .Height = height,
+            .Depth = WS_MAX(part.depth, 1),
+        };
         if (vendor->cuMemcpy3DAsync_v2(&copy, harvest->stream) != 0 ||
             vendor->cuStreamSynchronize(harvest->stream) != 0)
             return false;

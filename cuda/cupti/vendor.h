@@ -4,6 +4,7 @@
 #define WS_CUDA_CUPTI_VENDOR_H
 
 #include "base/error.h"
+#include "cuda/driver/abi.h"
 
 /* Names CUPTI's library, where the search would not find it. */
 #define WS_CUPTI_VARIABLE "WARPSIM_CUPTI"
@@ -21,24 +22,6 @@ struct cupti_call {
     void *context;
 };
 
-/* CUDA_ARRAY3D_DESCRIPTOR */
-struct cu_array_shape {
-    size_t width, height, depth;
-    uint32_t format, channels, flags;
-};
-
-/* CUDA_MEMCPY3D */
-struct cu_copy {
-    struct {
-        size_t x, y, z, level;
-        int type;
-        void *host;
-        uint64_t device, array, reserved;
-        size_t pitch, height;
-    } from, to;
-    size_t row_bytes, height, depth;
-};
-
 typedef void cupti_callback(void *self, enum cupti_domain domain, uint32_t id, const void *data);
 
 /* name, parameters. Each returns 0, or the number of an error. */
@@ -51,7 +34,7 @@ typedef void cupti_callback(void *self, enum cupti_domain domain, uint32_t id, c
 #define WS_OBSERVED_DRIVER_CALLS(CALL)                                                              \
     CALL(cuInit, (unsigned flags))                                                                  \
     CALL(cuGetErrorName, (int code, const char **name))                                             \
-    CALL(cuArray3DGetDescriptor_v2, (struct cu_array_shape * shape, uint64_t array))                \
+    CALL(cuArray3DGetDescriptor_v2, (struct cu_array_3d * shape, uint64_t array))                   \
     CALL(cuCtxGetDevice, (int *device))                                                             \
     CALL(cuCtxGetLimit, (size_t * value, int limit))                                                \
     CALL(cuDeviceGetName, (char *name, int size, int device))                                       \
@@ -62,7 +45,7 @@ typedef void cupti_callback(void *self, enum cupti_domain domain, uint32_t id, c
     CALL(cuLibraryGetModule, (void **module, void *library))                                        \
     CALL(cuMemGetAddressRange_v2, (uint64_t * base, size_t * size, uint64_t address))               \
     CALL(cuMemcpyAsync, (uint64_t to, uint64_t from, size_t size, void *stream))                    \
-    CALL(cuMemcpy3DAsync_v2, (const struct cu_copy *copy, void *stream))                            \
+    CALL(cuMemcpy3DAsync_v2, (const struct cu_copy_3d *copy, void *stream))                         \
     CALL(cuMipmappedArrayGetLevel, (uint64_t * array, uint64_t mipmapped_array, unsigned level))    \
     CALL(cuModuleLoadData, (void **module, const void *image))                                      \
     CALL(cuModuleUnload, (void *module))                                                            \

@@ -45,8 +45,7 @@ static enum cuda_error check_alone(struct ws_call *call, const char *text, size_
     struct ptx_module *module =
         ptx_module_load(&(struct ptx_source){name, text, strnlen(text, size)}, 1, &error);
     bool is_valid = module && ptx_module_validate(module, &error) == WS_OK;
-    if (module)
-        ptx_module_free(module);
+    ptx_module_free(module);
     return is_valid ? cudaSuccess : ws_jit_failure(call, cudaErrorInvalidPtx, &error, log);
 }
 

@@ -1,6 +1,7 @@
 /* Arrays, and texture and surface objects. */
-#include "cuda/core/textures.h"
+#include "cuda/runtime/textures.h"
 #include "cuda/driver/calls.h"
+#include "cuda/runtime/arrays.h"
 
 static const struct {
     int number;
@@ -85,65 +86,54 @@ enum cuda_error ws_cuArrayGetDescriptor(struct ws_call *call, struct cu_array_2d
     return cudaSuccess;
 }
 
-static enum cuda_error read_resource(struct ws_call *call, const struct cu_resource *given,
-                                     struct ws_resource_request *resource)
+static enum cuda_error convert_resource(struct ws_call *call, const struct cu_resource *given,
+                                        struct cuda_resource *resource)
 {
+    struct ws_texel_format format;
     WS_TRY(ws_require(call, given, "the resource"));
-    WS_TRY(
-        ws_check_range(call, "the resource's type", given->resType, WS_RESOURCE_ARRAY, WS_RESOURCE_PITCHED));
-    *resource = (struct ws_resource_request){.kind = given->resType};
-    if (resource->kind < WS_RESOURCE_LINEAR) {
-        resource->array = given->devPtr;
+    *resource = (struct cuda_resource){.resType = given->resType, .res.array = given->devPtr};
+    if (given->resType != WS_RESOURCE_LINEAR && given->resType != WS_RESOURCE_PITCHED)
         return cudaSuccess;
-    }
-    resource->address = given->devPtr;
-    resource->width = given->width;
-    if (resource->kind == WS_RESOURCE_PITCHED) {
-        resource->height = given->height;
-        resource->pitch = given->pitchInBytes;
-    }
-    return read_format(call, given->format, given->numChannels, &resource->format);
+    WS_TRY(read_format(call, given->format, given->numChannels, &format));
+    *resource = (struct cuda_resource){.resType = given->resType,
+                                       .res.pitch2D = {(void *)given->devPtr, ws_channel_format_of(format),
+                                                       given->width, given->height, given->pitchInBytes}};
+    return cudaSuccess;
 }
 
-static enum cuda_error read_sampler(struct ws_call *call, const struct cu_sampler *given,
-                                    struct ws_sampler *sampler)
+static enum cuda_error convert_sampler(struct ws_call *call, const struct cu_sampler *given,
+                                       struct cuda_sampler *sampler)
 {
     WS_TRY(ws_require(call, given, "the texture's description"));
-    *sampler = (struct ws_sampler){
-        .is_linear = given->filterMode,
-        .is_linear_between_levels = given->mipmapFilterMode,
-        .reads_normalized = !(given->flags & CU_TRSF_READ_AS_INTEGER),
-        .is_srgb = given->flags & CU_TRSF_SRGB,
-        .has_normalized_coordinates = given->flags & CU_TRSF_NORMALIZED_COORDINATES,
-        .is_exactly_trilinear = given->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION,
-        .is_seamless = given->flags & CU_TRSF_SEAMLESS_CUBEMAP,
-        .max_anisotropy = given->maxAnisotropy,
-        .level_bias = given->mipmapLevelBias,
-        .least_level = given->minMipmapLevelClamp,
-        .greatest_level = given->maxMipmapLevelClamp,
+    *sampler = (struct cuda_sampler){
+        .filterMode = given->filterMode,
+        .readMode = !(given->flags & CU_TRSF_READ_AS_INTEGER),
+        .sRGB = !!(given->flags & CU_TRSF_SRGB),
+        .normalizedCoords = !!(given->flags & CU_TRSF_NORMALIZED_COORDINATES),
+        .maxAnisotropy = given->maxAnisotropy,
+        .mipmapFilterMode = given->mipmapFilterMode,
+        .mipmapLevelBias = given->mipmapLevelBias,
+        .minMipmapLevelClamp = given->minMipmapLevelClamp,
+        .maxMipmapLevelClamp = given->maxMipmapLevelClamp,
+        .disableTrilinearOptimization = !!(given->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION),
+        .seamlessCubemap = !!(given->flags & CU_TRSF_SEAMLESS_CUBEMAP),
     };
-    memcpy(sampler->border, given->borderColor, sizeof sampler->border);
-    for (size_t axis = 0; axis < ARRAY_LEN(given->addressMode); axis++) {
-        WS_TRY(ws_check_range(call, "an address mode", given->addressMode[axis], WS_ADDRESS_WRAP,
-                              WS_ADDRESS_BORDER));
-        sampler->address_modes[axis] = given->addressMode[axis];
-    }
-    return ws_check_range(call, "the filter mode", given->filterMode, false, true);
+    memcpy(sampler->addressMode, given->addressMode, sizeof sampler->addressMode);
+    memcpy(sampler->borderColor, given->borderColor, sizeof sampler->borderColor);
+    return cudaSuccess;
 }
 
 enum cuda_error ws_cuTexObjectCreate(struct ws_call *call, uint64_t *texture,
-                                     const struct cu_resource *resource, const struct cu_sampler *sampler,
-                                     const struct cuda_view *view)
+                                     const struct cu_resource *given_resource,
+                                     const struct cu_sampler *given_sampler, const struct cuda_view *view)
 {
-    struct ws_object_request request = {.has_view = view};
+    struct cuda_resource resource;
+    struct cuda_sampler sampler;
+    struct ws_object_request request;
     struct ws_texel_format format;
-    WS_TRY(read_resource(call, resource, &request.resource));
-    WS_TRY(read_sampler(call, sampler, &request.sampler));
-    if (view)
-        request.view =
-            (struct ws_view_request){view->format,           {view->width, view->height, view->depth},
-                                     view->firstMipmapLevel, view->lastMipmapLevel,
-                                     view->firstLayer,       view->lastLayer};
+    WS_TRY(convert_resource(call, given_resource, &resource));
+    WS_TRY(convert_sampler(call, given_sampler, &sampler));
+    WS_TRY(ws_read_texture_request(call, &resource, &sampler, view, &request));
     WS_TRY(ws_format_of_request(call, &request, &format));
     /* Only integers of 8 or 16 bits are ever promoted. */
     request.sampler.reads_normalized &= format.kind != WS_CHANNEL_FLOAT && format.bits < 32;
@@ -151,9 +141,9 @@ enum cuda_error ws_cuTexObjectCreate(struct ws_call *call, uint64_t *texture,
 }
 
 enum cuda_error ws_cuSurfObjectCreate(struct ws_call *call, uint64_t *surface,
-                                      const struct cu_resource *resource)
+                                      const struct cu_resource *given)
 {
-    struct ws_object_request request = {0};
-    WS_TRY(read_resource(call, resource, &request.resource));
-    return ws_create_object(call, surface, WS_OBJECT_SURFACE, &request);
+    struct cuda_resource resource;
+    WS_TRY(convert_resource(call, given, &resource));
+    return ws_cudaCreateSurfaceObject(call, surface, &resource);
 }

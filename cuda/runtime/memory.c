@@ -11,17 +11,11 @@ enum cuda_error ws_cudaMalloc(struct ws_call *call, void **pointer, size_t size)
     return ws_allocate(call, pointer, WS_MEMORY_DEVICE, size, 0);
 }
 
-static size_t saturating_product(size_t a, size_t b)
-{
-    size_t product;
-    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
-}
-
 enum cuda_error ws_cudaMallocPitch(struct ws_call *call, void **pointer, size_t *pitch, size_t width,
                                    size_t height)
 {
     WS_ANSWER(call, pitch, WS_MAX(width, ws_align_up(width, PITCH_ALIGNMENT)));
-    return ws_cudaMalloc(call, pointer, saturating_product(*pitch, height));
+    return ws_cudaMalloc(call, pointer, ws_saturating_product(*pitch, height));
 }
 
 enum cuda_error ws_cudaMalloc3D(struct ws_call *call, struct cuda_pitched_pointer *box,
@@ -29,7 +23,7 @@ enum cuda_error ws_cudaMalloc3D(struct ws_call *call, struct cuda_pitched_pointe
 {
     WS_ANSWER(call, box, (struct cuda_pitched_pointer){.xsize = extent.width, .ysize = extent.height});
     return ws_cudaMallocPitch(call, &box->ptr, &box->pitch, extent.width,
-                              saturating_product(extent.height, extent.depth));
+                              ws_saturating_product(extent.height, extent.depth));
 }
 
 enum cuda_error ws_cudaMallocManaged(struct ws_call *call, void **pointer, size_t size, unsigned flags)
@@ -63,12 +57,6 @@ enum cuda_error ws_cudaFree(struct ws_call *call, void *pointer)
 {
     ws_memory_kinds kinds = WS_MEMORY_BIT(WS_MEMORY_DEVICE) | WS_MEMORY_BIT(WS_MEMORY_MANAGED);
     return pointer ? ws_free(call, pointer, kinds) : ws_check_unsafe_call(call);
-}
-
-static bool is_of_kind(const struct ws_call *call, const void *pointer, enum ws_memory_kind kind)
-{
-    const struct ws_allocation *allocation = ws_find_allocation(call->context, (uintptr_t)pointer);
-    return allocation && allocation->kind == kind;
 }
 
 enum cuda_error ws_cudaFreeHost(struct ws_call *call, void *pointer)
@@ -156,10 +144,11 @@ enum cuda_error ws_cudaGetSymbolSize(struct ws_call *call, size_t *size, const v
 static enum cuda_error check_managed(struct ws_call *call, const void *pointer, size_t size)
 {
     uint64_t address = (uintptr_t)pointer;
-    if (!is_of_kind(call, pointer, WS_MEMORY_MANAGED))
+    const struct ws_allocation *allocation = ws_find_allocation(call->context, address);
+    if (!allocation || allocation->kind != WS_MEMORY_MANAGED)
         return ws_refuse(call, cudaErrorInvalidValue, "this call takes only memory from `cudaMallocManaged`",
                          "the pointer is %s", ws_describe_address(call, address).chars);
-    return ws_check_fit(call, "the range", ws_find_allocation(call->context, address), address, size);
+    return ws_check_fit(call, "the range", allocation, address, size);
 }
 
 static enum cuda_error check_location(struct ws_call *call, struct cuda_location location)

@@ -1,4 +1,5 @@
-/* Flags, limits and preferences. Only the size of the device heap changes what a kernel does. */
+/* Flags, limits and preferences. Only the sizes of the device heap and the stack change what a kernel does.
+ */
 #include "cuda/core/progress.h"
 #include "cuda/runtime/calls.h"
 

@@ -1,5 +1,6 @@
 /* Texture and surface objects. */
-#include "cuda/core/textures.h"
+#include "cuda/runtime/textures.h"
+
 #include "cuda/runtime/arrays.h"
 
 static enum cuda_error read_resource(struct ws_call *call, const struct cuda_resource *given,
@@ -67,18 +68,28 @@ static enum cuda_error check_read_mode(struct ws_call *call, const struct ws_obj
     return cudaSuccess;
 }
 
+enum cuda_error ws_read_texture_request(struct ws_call *call, const struct cuda_resource *resource,
+                                        const struct cuda_sampler *sampler, const struct cuda_view *view,
+                                        struct ws_object_request *request)
+{
+    *request = (struct ws_object_request){.has_view = view};
+    if (view)
+        request->view = (struct ws_view_request){.format = view->format,
+                                                 .extent = {view->width, view->height, view->depth},
+                                                 .first_level = view->firstMipmapLevel,
+                                                 .last_level = view->lastMipmapLevel,
+                                                 .first_layer = view->firstLayer,
+                                                 .last_layer = view->lastLayer};
+    WS_TRY(read_resource(call, resource, &request->resource));
+    return read_sampler(call, sampler, &request->sampler);
+}
+
 enum cuda_error ws_cudaCreateTextureObject(struct ws_call *call, uint64_t *texture,
                                            const struct cuda_resource *resource,
                                            const struct cuda_sampler *sampler, const struct cuda_view *view)
 {
-    struct ws_object_request request = {.has_view = view};
-    WS_TRY(read_resource(call, resource, &request.resource));
-    WS_TRY(read_sampler(call, sampler, &request.sampler));
-    if (view)
-        request.view =
-            (struct ws_view_request){view->format,           {view->width, view->height, view->depth},
-                                     view->firstMipmapLevel, view->lastMipmapLevel,
-                                     view->firstLayer,       view->lastLayer};
+    struct ws_object_request request;
+    WS_TRY(ws_read_texture_request(call, resource, sampler, view, &request));
     WS_TRY(check_read_mode(call, &request));
     return ws_create_object(call, texture, WS_OBJECT_TEXTURE, &request);
 }

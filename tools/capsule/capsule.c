@@ -66,8 +66,8 @@ struct ptx_module *ws_capsule_module(const struct ws_capsule *capsule, const str
         return NULL;
     module->image = capsule->image;
     module->image_size = capsule->image_size;
-    *kernel = ptx_find_function(module, launch->kernel);
-    if (!*kernel || !(*kernel)->is_kernel || !(*kernel)->is_defined)
+    *kernel = ptx_find_kernel(module, launch->kernel);
+    if (!*kernel)
         ws_fail(error, WS_BAD_INPUT, "the capsule is damaged: its PTX has no kernel `%s`", launch->kernel);
     else if ((*kernel)->parameter_bytes != launch->parameter_bytes)
         ws_fail(error, WS_BAD_INPUT, "the capsule is damaged: its parameters do not fit `%s`",

@@ -20,16 +20,11 @@ static bool is_call_or_none(const struct ws_capsule *capsule, ws_capsule_site nu
     return !number || (site_at(capsule, number) && !is_thread(capsule, number));
 }
 
-static bool lies_within(uint64_t offset, uint64_t size, uint64_t limit)
-{
-    return offset <= limit && size <= limit - offset;
-}
-
 static bool has_sound_gaps(const struct ws_capsule *capsule, const struct ws_capsule_memory *memory)
 {
     uint64_t end = 0;
     WS_VEC_EACH (gap, &memory->gaps) {
-        if (gap->offset < end || !lies_within(gap->offset, gap->size, memory->size) ||
+        if (gap->offset < end || !ws_lies_within(gap->offset, gap->size, memory->size) ||
             gap->origin > capsule->origins.count ||
             (!gap->origin && (gap->bits != WS_NEVER_WRITTEN || gap->is_computed)))
             return false;
@@ -42,7 +37,7 @@ static const char *memory_flaw(const struct ws_capsule *capsule)
 {
     uint64_t end = 1;
     WS_VEC_EACH (memory, &capsule->memory) {
-        if (memory->address < end || !lies_within(memory->address, memory->size, ADDRESS_LIMIT))
+        if (memory->address < end || !ws_lies_within(memory->address, memory->size, ADDRESS_LIMIT))
             return "its allocations overlap, or lie beyond all addresses";
         if (!has_sound_gaps(capsule, memory))
             return "the undefined bytes of an allocation make no sense";
@@ -71,7 +66,7 @@ static const char *reference_flaw(const struct ws_capsule *capsule)
         const struct ws_capsule_memory *memory = ws_capsule_memory_at(capsule, readback->address);
         if (!memory || memory->presence != WS_CAPSULE_HELD || memory->kind == WS_MEMORY_HEAP ||
             !is_call_or_none(capsule, readback->copied_at) ||
-            !lies_within(readback->address - memory->address, readback->size, memory->size))
+            !ws_lies_within(readback->address - memory->address, readback->size, memory->size))
             return "a copy to the host makes no sense";
     }
     return NULL;

@@ -202,8 +202,9 @@ enum cuda_error ws_capture_status(struct ws_call *call, ws_handle stream, struct
     if (*state == call->context->legacy_stream && ws_blocking_capture(call->context))
         return cudaErrorStreamCaptureImplicit; /* No finding: it is the answer. */
     const struct ws_capture *capture = (*state)->capture;
-    WS_ANSWER(call, status,
-              !capture ? WS_CAPTURE_NONE : WS_CAPTURE_ACTIVE + (capture->spoiled_by.name != NULL));
+    WS_ANSWER(call, status, WS_CAPTURE_NONE);
+    if (capture)
+        *status = capture->spoiled_by.name ? WS_CAPTURE_SPOILED : WS_CAPTURE_ACTIVE;
     return cudaSuccess;
 }
 
