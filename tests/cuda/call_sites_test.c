@@ -2,7 +2,7 @@
 #include "tests/command.h"
 
 #define SOURCE WS_SOURCE_DIR "/tests/cuda/programs/call_sites.cu"
-#define THRUST_CALLS WS_SOURCE_DIR "/tests/cuda/programs/thrust_calls.cpp"
+#define THRUST_CALLS (WS_SOURCE_DIR "/tests/cuda/programs/thrust_calls.cpp")
 
 static void check_lines(struct test *t, const char *program)
 {
