@@ -15,7 +15,7 @@
 #define YY_USER_ACTION                                    \
     *yylloc = (struct ptx_span){yyextra->cursor, yyleng}; \
     yyextra->cursor += yyleng;                            \
-    if (yyextra->tree_bytes > PTX_LARGEST_TREE) {         \
+    if (ptx_tree_is_too_large(yyextra)) {                 \
         ptx_refuse_size(yyextra, *yylloc);                \
         return TOKEN_PTX_YYerror;                         \
     }

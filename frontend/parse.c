@@ -26,6 +26,7 @@ struct ptx_statement *ptx_new_statement(struct ptx_parser *parser, enum ptx_stat
 {
     struct ptx_statement *statement = WS_ARENA_NEW(&parser->syntax->statement_arena, struct ptx_statement, 1);
     parser->tree_bytes += sizeof *statement;
+    parser->statement_count++;
     statement->kind = kind;
     statement->span = span;
     statement->arguments = arguments;

@@ -8,7 +8,7 @@ struct ptx_parser {
     struct ptx_span text;
     const char *cursor; /* Where the next token starts. */
     struct ws_arena *arena;
-    uint64_t tree_bytes; /* Taken from the arena so far. */
+    uint64_t tree_bytes, statement_count; /* So far. */
     struct ptx_syntax *syntax;
     struct ptx_fault *fault;
     bool has_debug_target;
@@ -41,7 +41,15 @@ bool ptx_run_parser(struct ptx_parser *parser);
 
 /* A part of the tree. The lexer stops at the next token once the tree is too large. */
 #define PTX_NEW(parser, type) ((parser)->tree_bytes += sizeof(type), WS_ARENA_NEW((parser)->arena, type, 1))
-#define PTX_LARGEST_TREE (UINT64_C(1) << 30)
+
+/* Statements are counted too: one with no operands is small in the tree, but becomes a whole instruction. */
+enum { PTX_LARGEST_TREE = 1 << 30, PTX_MOST_STATEMENTS = 6 << 20 };
+
+static inline bool ptx_tree_is_too_large(const struct ptx_parser *parser)
+{
+    return parser->tree_bytes > PTX_LARGEST_TREE || parser->statement_count > PTX_MOST_STATEMENTS;
+}
+
 void ptx_refuse_size(struct ptx_parser *parser, struct ptx_span token);
 
 struct ptx_node *ptx_new_node(struct ptx_parser *parser, enum ptx_node_kind kind, struct ptx_span span,

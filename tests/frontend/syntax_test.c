@@ -1,6 +1,7 @@
 /* Whole files: the syntax that is accepted, and the messages for what is not. */
 #include <string.h>
 
+#include "frontend/parse.h"
 #include "tests/frontend/load.h"
 
 #define KERNEL(body) HEADER ".entry k() {\n" body "\n}"
@@ -158,5 +159,33 @@ static void test_nesting_is_limited(struct test *t)
     }
 }
 
-TEST_MAIN(TEST_CASE(test_accepted), TEST_CASE(test_whole_messages), TEST_CASE(test_rejected),
-          TEST_CASE(test_nesting_is_limited))
+/* The parser starts just short of each limit, since to reach one takes seconds. */
+static void test_size_limits(struct test *t)
+{
+    static const struct {
+        const char *name;
+        uint64_t tree_bytes, statements;
+        enum ws_status status;
+    } cases[] = {
+        {"within both", PTX_LARGEST_TREE - 4096, PTX_MOST_STATEMENTS - 100, WS_OK},
+        {"tree", PTX_LARGEST_TREE - 100, 0, WS_LIMIT},
+        {"statements", 0, PTX_MOST_STATEMENTS - 4, WS_LIMIT},
+    };
+    struct ptx_span text = ptx_span_of(".version 8.0 .target sm_90 .entry k() { ret; ret; ret; ret; }");
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct ptx_syntax syntax = {0};
+        struct ptx_fault fault = {0};
+        ptx_run_parser(&(struct ptx_parser){.text = text,
+                                            .cursor = text.text,
+                                            .arena = &t->arena,
+                                            .tree_bytes = cases[i].tree_bytes,
+                                            .statement_count = cases[i].statements,
+                                            .syntax = &syntax,
+                                            .fault = &fault});
+        CHECK_EQ(t, cases[i].name, fault.status, cases[i].status);
+        ptx_syntax_free(&syntax);
+    }
+}
+
+TEST_MAIN(TEST_CASE(test_size_limits), TEST_CASE(test_accepted), TEST_CASE(test_whole_messages),
+          TEST_CASE(test_rejected), TEST_CASE(test_nesting_is_limited))
