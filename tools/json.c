@@ -13,6 +13,11 @@ json_t *ws_json_text(const char *chars)
     return string;
 }
 
+json_t *ws_json_dim3(struct ws_dim3 size)
+{
+    return json_pack("[III]", (json_int_t)size.x, (json_int_t)size.y, (json_int_t)size.z);
+}
+
 static int append_chunk(const char *chars, size_t size, void *out)
 {
     ws_text_append(out, chars, size);

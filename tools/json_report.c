@@ -20,11 +20,6 @@ static json_t *launch_number(int64_t number)
     return number == WS_NO_LAUNCH ? json_null() : json_integer(number);
 }
 
-static json_t *dimensions(struct ws_dim3 size)
-{
-    return json_pack("[III]", (json_int_t)size.x, (json_int_t)size.y, (json_int_t)size.z);
-}
-
 static json_t *frame_json(struct ws_source_frame frame)
 {
     json_t *object = json_object();
@@ -47,8 +42,8 @@ json_t *ws_site_json(struct ws_sources *sources, const struct ws_site *site)
         ws_json_put(object, "ptx_line", position(site->ptx_line));
         ws_json_put(object, "ptx", ws_json_text(site->ptx_text));
         ws_json_put(object, "launch", launch_number(site->launch));
-        ws_json_put(object, "block", dimensions(site->block));
-        ws_json_put(object, "thread", dimensions(site->thread));
+        ws_json_put(object, "block", ws_json_dim3(site->block));
+        ws_json_put(object, "thread", ws_json_dim3(site->thread));
     } else {
         ws_json_put(object, "call", ws_json_text(site->host_call.name));
     }
@@ -88,8 +83,8 @@ static json_t *launch_json(const struct ws_launch_record *launch, size_t process
     ws_json_put(object, "kernel", ws_json_text(launch->note.kernel));
     ws_json_put(object, "process", json_integer((json_int_t)process));
     ws_json_put(object, "launch", launch_number((int64_t)launch->note.number));
-    ws_json_put(object, "grid", dimensions(launch->note.grid));
-    ws_json_put(object, "block", dimensions(launch->note.block));
+    ws_json_put(object, "grid", ws_json_dim3(launch->note.grid));
+    ws_json_put(object, "block", ws_json_dim3(launch->note.block));
     ws_json_put(object, "checked", json_boolean(!launch->note.is_unchecked));
     ws_json_put(object, "ended", json_boolean(launch->has_ended));
     ws_json_put(object, "warp_instructions", json_integer((json_int_t)launch->note.warp_instructions));

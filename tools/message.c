@@ -224,11 +224,7 @@ static void carry_evidence(struct ws_wire *wire, struct ws_message *message)
 {
     struct ws_evidence_note *note = &message->evidence;
     WS_CARRY(wire, note->kind);
-    WS_CARRY(wire, note->size);
-    if (wire->out)
-        ws_text_append(wire->out, note->bytes, note->size);
-    else
-        note->bytes = ws_wire_take(wire, note->size);
+    note->bytes = ws_carry_borrowed(wire, note->bytes, &note->size);
 }
 
 static void carry_capture(struct ws_wire *wire, struct ws_message *message)
@@ -240,11 +236,7 @@ static void carry_capture(struct ws_wire *wire, struct ws_message *message)
 
 static void carry_debug(struct ws_wire *wire, struct ws_message *message)
 {
-    WS_CARRY(wire, message->debug.size);
-    if (wire->out)
-        ws_text_append(wire->out, message->debug.bytes, message->debug.size);
-    else
-        message->debug.bytes = ws_wire_take(wire, message->debug.size);
+    message->debug.bytes = ws_carry_borrowed(wire, message->debug.bytes, &message->debug.size);
 }
 
 static void carry_failure(struct ws_wire *wire, struct ws_message *message)

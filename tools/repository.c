@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "tools/sources.h"
 
 /* The nearest folder at or above the path that has a `.git`, or NULL. */
 static const char *root_above(struct ws_arena *arena, const char *path)
@@ -30,8 +31,9 @@ const char *ws_repository_path(struct ws_arena *arena, const char *path)
     /* A build folder, where tests run, often lies outside the repository. */
     const char *roots[] = {root_above(arena, here), root_above(arena, path), here};
     for (size_t i = 0; i < ARRAY_LEN(roots); i++) {
-        if (roots[i] && ws_starts_with(path, roots[i]) && path[strlen(roots[i])] == '/')
-            return path + strlen(roots[i]) + 1;
+        const char *rest = roots[i] ? ws_path_under(roots[i], path) : NULL;
+        if (rest)
+            return rest;
     }
     return path;
 }

@@ -188,6 +188,21 @@ bool ws_results_add_error(struct ws_results *results, const struct ws_error *err
     return true;
 }
 
+void ws_results_add_remark(struct ws_results *results, struct ws_remark remark)
+{
+    if (!ws_results_have_remark(results, remark.message))
+        WS_VEC_PUSH(&results->remarks, remark);
+}
+
+bool ws_results_have_remark(const struct ws_results *results, const char *message)
+{
+    WS_VEC_EACH (known, &results->remarks) {
+        if (strcmp(known->message, message) == 0)
+            return true;
+    }
+    return false;
+}
+
 void ws_results_add_routine(struct ws_results *results, const char *name)
 {
     const char *message =

@@ -47,12 +47,12 @@ static json_t *frame_location(struct ws_source_frame frame)
     json_t *location = json_object();
     if (frame.file) {
         json_t *region = frame.line ? json_pack("{sI}", "startLine", (json_int_t)frame.line) : NULL;
-        json_object_set_new(
+        ws_json_put(
             location, "physicalLocation",
             json_pack("{so so*}", "artifactLocation", artifact(frame.file), "region", region));
     }
     if (frame.function)
-        json_object_set_new(
+        ws_json_put(
             location, "logicalLocations",
             json_pack("[{so ss}]", "fullyQualifiedName", ws_json_text(frame.function), "kind", "function"));
     return location;
@@ -74,7 +74,7 @@ static json_t *site_location(struct ws_arena *arena, const struct ws_site *site)
         frame = (struct ws_source_frame){
             .function = frame.function, .file = site->ptx_file, .line = site->ptx_line};
     json_t *location = frame_location(frame);
-    json_object_set_new(location, "message", message(describe_site(arena, site)));
+    ws_json_put(location, "message", message(describe_site(arena, site)));
     return location;
 }
 
@@ -104,16 +104,16 @@ static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_fi
     json_t *related = json_array(), *stacks = json_array();
     for (uint32_t i = 0; i < finding->site_count; i++) {
         json_t *location = site_location(arena, &finding->sites[i]);
-        json_object_set_new(location, "id", json_integer(i + 1));
+        ws_json_put(location, "id", json_integer(i + 1));
         json_array_append_new(related, location);
         if (finding->sites[i].frame_count > 1)
             json_array_append_new(stacks, site_stack(&finding->sites[i], i + 1, arena));
     }
-    json_object_set_new(result, "locations",
+    ws_json_put(result, "locations",
                         finding->site_count ? json_pack("[o]", site_location(arena, finding->sites))
                                             : json_array());
-    json_object_set_new(result, "relatedLocations", related);
-    json_object_set_new(result, "stacks", stacks);
+    ws_json_put(result, "relatedLocations", related);
+    ws_json_put(result, "stacks", stacks);
 }
 
 static json_t *result(struct ws_results *results, const struct ws_finding_record *record)
@@ -126,15 +126,15 @@ static json_t *result(struct ws_results *results, const struct ws_finding_record
                   "level", ws_severity_names[finding->severity], "message", finding_message(&arena, finding),
                   "occurrenceCount", (json_int_t)WS_MAX(finding->count, 1));
     add_sites(object, &arena, finding);
-    json_object_set_new(object, "partialFingerprints",
+    ws_json_put(object, "partialFingerprints",
                         json_pack("{ss}", "warpsimSites/v1",
                                   ws_arena_printf(&arena, "%016" PRIx64, ws_suppression_hash(&identity))));
-    json_object_set_new(object, "suppressions",
+    ws_json_put(object, "suppressions",
                         record->is_suppressed ? json_pack("[{ss}]", "kind", "external") : json_array());
     json_t *properties = json_pack("{so so so}", "cause", ws_json_text(finding->cause), "kernel",
                                    ws_json_text(finding->kernel), "schedule", ws_json_text(record->schedule));
     ws_add_schedule_json(properties, results, record);
-    json_object_set_new(object, "properties", properties);
+    ws_json_put(object, "properties", properties);
     ws_arena_free(&arena);
     return object;
 }

@@ -23,11 +23,16 @@ static const char *beside(struct ws_arena *arena, const char *neighbour, const c
     return ws_arena_printf(arena, "%.*s%s", (int)(basename(neighbour) - neighbour), neighbour, path);
 }
 
-/* NULL if the path is not under the folder. */
-static const char *under(const char *folder, const char *path)
+const char *ws_path_under(const char *folder, const char *path)
 {
     size_t length = strlen(folder);
     return ws_starts_with(path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+bool ws_path_ends_with(const char *path, const char *end)
+{
+    size_t rest = strlen(path) - strlen(end);
+    return ws_ends_with(path, end) && (rest == 0 || *end == '/' || path[rest - 1] == '/');
 }
 
 const char *ws_source_path(struct ws_sources *sources, const char *path, const char *ptx_file)
@@ -40,7 +45,7 @@ const char *ws_source_path(struct ws_sources *sources, const char *path, const c
     if (!getcwd(here, sizeof here))
         return path;
     const char *full = realpath(path, real) ? real : path;
-    const char *relative = under(here, full);
+    const char *relative = ws_path_under(here, full);
     if (relative)
         return ws_arena_strdup(&sources->arena, relative);
     /* nvcc names its headers as "bin/../targets/...", which reads better resolved. */

@@ -9,6 +9,11 @@ struct ws_sources {
     struct ws_map contents; /* By path. */
 };
 
+/* The rest of the path, or NULL if it is not under the folder. */
+const char *ws_path_under(const char *folder, const char *path);
+/* In whole components. */
+bool ws_path_ends_with(const char *path, const char *end);
+
 /* The path to show: relative to the current folder if it lies under it. A relative path is looked for beside
  * the PTX file that names it first. `ptx_file` may be NULL, and a NULL path stays NULL. */
 const char *ws_source_path(struct ws_sources *sources, const char *path, const char *ptx_file);

@@ -5,7 +5,6 @@
  *
  * Each key starts a line, and its value is the rest of it. Blank lines and those that start with `#` are
  * skipped. */
-#include <ctype.h>
 
 #include "tools/suppressions.h"
 
@@ -20,14 +19,6 @@ struct reader {
     bool has_version;
     struct ws_suppression *entry; /* The one being read, or NULL. */
 };
-
-static char *trimmed(char *text)
-{
-    size_t length = strlen(text);
-    while (length && isspace((uint8_t)text[length - 1]))
-        text[--length] = '\0';
-    return text + strspn(text, " \t");
-}
 
 static enum ws_status read_version(struct reader *reader, const char *line)
 {
@@ -97,7 +88,7 @@ static enum ws_status read_line(struct reader *reader, char *line)
         return WS_OK;
     if (!reader->has_version)
         return read_version(reader, line);
-    const char *key = trimmed(strsep(&line, ":")), *value = line ? trimmed(line) : "";
+    const char *key = ws_trim(strsep(&line, ":")), *value = line ? ws_trim(line) : "";
     if (!*value)
         return ws_fail(reader->error, WS_BAD_INPUT, "expected `KEY: VALUE`, as in `kind: race`");
     if (strcmp(key, "kind") == 0)
@@ -116,7 +107,7 @@ enum ws_status ws_suppressions_parse(struct ws_suppressions *set, const char *fi
     char *copy = ws_arena_strdup(&set->arena, ws_text_chars(text)), *rest = copy;
     for (char *line; (line = strsep(&rest, "\n"));) {
         reader.line++;
-        line = trimmed(line);
+        line = ws_trim(line);
         if (read_line(&reader, line) != WS_OK)
             return ws_error_locate(error, file, text->chars, text->length, line - copy);
     }

@@ -33,6 +33,16 @@ static inline void ws_carry_bytes(struct ws_wire *wire, void *field, size_t size
         memcpy(field, bytes, size);
 }
 
+/* Carries the size, and returns the bytes. Decoded ones lie in the input. */
+static inline const char *ws_carry_borrowed(struct ws_wire *wire, const char *bytes, uint32_t *size)
+{
+    WS_CARRY(wire, *size);
+    if (!wire->out)
+        return ws_wire_take(wire, *size);
+    ws_text_append(wire->out, bytes, *size);
+    return bytes;
+}
+
 static inline void ws_wire_require(struct ws_wire *wire, bool holds)
 {
     wire->garbled |= !holds;

@@ -147,8 +147,8 @@ static void count_request(struct ws_counters *counters, enum ws_access_kind kind
                                           : ws_lane_count(request->lanes) - footprint->address_count;
     else
         counters->ideal_sectors +=
-            ws_align_up((uint64_t)footprint->address_count * request->size, WS_SECTOR_BYTES) /
-            WS_SECTOR_BYTES;
+            ws_align_up((uint64_t)footprint->address_count * request->size, WS_SECTOR) /
+            WS_SECTOR;
 }
 
 static void time_global(struct ws_timing *timing, const struct ws_access_form *form,
@@ -157,7 +157,7 @@ static void time_global(struct ws_timing *timing, const struct ws_access_form *f
     const struct ws_gpu_timing *gpu = timing->gpu;
     struct ws_warp_timing *warp = timing->running;
     const struct ptx_insn *insn = warp->now.insn;
-    bool is_whole = footprint->address_count * request->size == footprint->sector_count * WS_SECTOR_BYTES;
+    bool is_whole = footprint->address_count * request->size == footprint->sector_count * WS_SECTOR;
     /* ptxas has one lane do the work of a warp whose integer atomics all name one word. */
     if (footprint->address_count == 1 && !is_float(insn))
         footprint->lines[0].crowd = 1;

@@ -19,7 +19,7 @@ void ws_coalesce(const struct ws_request *request, struct ws_footprint *footprin
     footprint->line_count = footprint->sector_count = footprint->address_count = 0;
     WS_EACH_LANE_IN (lane, request->lanes) {
         uint32_t index = find_line(footprint, request->addresses[lane] / WS_LINE_BYTES);
-        uint32_t offset = request->addresses[lane] % WS_LINE_BYTES, sector = 1u << offset / WS_SECTOR_BYTES;
+        uint32_t offset = request->addresses[lane] % WS_LINE_BYTES, sector = 1u << offset / WS_SECTOR;
         struct ws_line_use *use = &footprint->lines[index];
         if (!use->sectors)
             memset(crowds[index], 0, sizeof crowds[index]);

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "sim/timing/moment.h"
+#include "memory/image.h"
 
-enum { WS_SECTOR_BYTES = 32, WS_LINE_SECTORS = 4, WS_LINE_BYTES = 128, WS_WAYS = 8 };
+enum { WS_LINE_SECTORS = 4, WS_LINE_BYTES = WS_LINE_SECTORS * WS_SECTOR, WS_WAYS = 8 };
 
 struct ws_tag {
     uint64_t line : 56; /* Never 0 in a tag that is in use. */

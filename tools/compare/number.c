@@ -5,11 +5,6 @@
 
 #include "tools/compare/rewrite/rewrite.h"
 
-enum ptx_type ws_element_of(enum ptx_type type)
-{
-    return type == PTX_F16X2 ? PTX_F16 : type == PTX_BF16X2 ? PTX_BF16 : type == PTX_B128 ? PTX_B64 : type;
-}
-
 static unsigned fraction_bits(enum ptx_type type)
 {
     static const uint8_t bits[PTX_TYPE_COUNT] = {

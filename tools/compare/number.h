@@ -4,9 +4,8 @@
 
 #include "base/arena.h"
 #include "frontend/instruction.h"
+#include "tools/element.h"
 
-/* Of a pair of floats, one of them; of b128, a half; else the type itself. */
-enum ptx_type ws_element_of(enum ptx_type type);
 
 /* f16, bf16, f32 or f64. */
 bool ws_is_real(enum ptx_type type);

@@ -1,8 +1,8 @@
 #include <errno.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tools/debug/state.h"
+#include "base/clock.h"
 
 enum { CHECK_IN_MILLISECONDS = 50 };
 
@@ -36,13 +36,6 @@ static ws_answer *const answers[WS_REQUEST_KINDS] = {
     [WS_ASK_WHO] = ws_answer_who,
     [WS_ASK_CACHES] = ws_answer_caches,
 };
-
-static uint64_t now_in_milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /* Ends the exchange, and waits for the next request. */
 static struct ws_request converse(struct ws_exchange *exchange, struct ws_message_store *store)
@@ -100,7 +93,7 @@ static void halt(struct ws_exchange *exchange)
         agent->is_halted = !serve(exchange);
     }
     ws_message_store_free(&store);
-    agent->checked_in_at = now_in_milliseconds();
+    agent->checked_in_at = ws_milliseconds_now();
     errno = programs_errno;
 }
 
@@ -120,7 +113,7 @@ bool ws_agent_goes_on(struct ws_agent *agent)
 {
     if (agent->is_halted)
         return true;
-    if (now_in_milliseconds() - agent->checked_in_at >= CHECK_IN_MILLISECONDS)
+    if (ws_milliseconds_now() - agent->checked_in_at >= CHECK_IN_MILLISECONDS)
         check_in(agent);
     return !agent->wants_interrupt && !agent->points.have_changed;
 }

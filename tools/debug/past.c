@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "tools/debug/state.h"
-
-enum { SECTOR_BYTES = 32 };
+#include "memory/image.h"
 
 /* Also puts its value in the reply. NULL on an error. */
 static const struct ws_value *find_location(struct ws_exchange *exchange, struct ws_location *location)
@@ -55,9 +54,9 @@ static enum ws_status require_one_sector(struct ws_exchange *exchange, const str
         !ws_inspect_region(exchange->agent->device, location->owner, location->address, &region) ||
         region.space != PTX_GLOBAL)
         return ws_fail(&exchange->error, WS_BAD_INPUT, "Only global memory is cached.");
-    if (location->address % SECTOR_BYTES + location->size > SECTOR_BYTES)
+    if (location->address % WS_SECTOR + location->size > WS_SECTOR)
         return ws_fail(&exchange->error, WS_BAD_INPUT,
-                       "That spans several %d-byte sectors: name one element.", SECTOR_BYTES);
+                       "That spans several %d-byte sectors: name one element.", WS_SECTOR);
     return WS_OK;
 }
 

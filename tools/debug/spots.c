@@ -3,6 +3,7 @@
 #include "base/library.h"
 #include "tools/debug/code.h"
 #include "tools/names.h"
+#include "tools/sources.h"
 
 enum { LONGEST_HEADING = 3 }; /* Lines from `template` to the first code of a function. */
 
@@ -25,18 +26,12 @@ static const char *without_dots(const char *path)
     return path;
 }
 
-static bool ends_with_components(const char *path, const char *end)
-{
-    size_t rest = strlen(path) - strlen(end);
-    return ws_ends_with(path, end) && (!rest || path[rest - 1] == '/');
-}
-
 /* Either may be the longer: PTX can name its sources by relative paths. */
 static bool is_same_file(const char *path, const char *given)
 {
     path = without_dots(path);
     given = without_dots(given);
-    return ends_with_components(path, given) || ends_with_components(given, path);
+    return ws_path_ends_with(path, given) || ws_path_ends_with(given, path);
 }
 
 static bool is_wanted_file(struct search *search, const char *path)

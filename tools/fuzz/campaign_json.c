@@ -35,10 +35,10 @@ static json_t *story_json(struct ws_arena *arena, const char *story)
 void ws_add_schedule_json(json_t *finding, struct ws_results *results, const struct ws_finding_record *record)
 {
     struct ws_arena arena = {0};
-    json_object_set_new(finding, "story", story_json(&arena, record->story));
-    json_object_set_new(finding, "replay", ws_json_text(record->replay));
+    ws_json_put(finding, "story", story_json(&arena, record->story));
+    ws_json_put(finding, "replay", ws_json_text(record->replay));
     if (results->campaign.identity)
-        json_object_set_new(finding, "sighting",
+        ws_json_put(finding, "sighting",
                             json_pack("{so sI sI}", "key", hash_json(record->finding.key), "first",
                                       (json_int_t)record->sighting.first, "schedules",
                                       (json_int_t)record->sighting.schedules));

@@ -81,18 +81,3 @@ void ws_results_sort_findings(struct ws_results *results)
     for (size_t i = 0; i < results->findings.count; i++)
         *ws_map_at(&results->findings_by_key, all[i].finding.key) = i;
 }
-
-void ws_results_add_remark(struct ws_results *results, struct ws_remark remark)
-{
-    if (!ws_results_have_remark(results, remark.message))
-        WS_VEC_PUSH(&results->remarks, remark);
-}
-
-bool ws_results_have_remark(const struct ws_results *results, const char *message)
-{
-    WS_VEC_EACH (known, &results->remarks) {
-        if (strcmp(known->message, message) == 0)
-            return true;
-    }
-    return false;
-}

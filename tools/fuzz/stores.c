@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/demangle.h"
+#include "tools/element.h"
 
 enum { LARGEST_ACCESS = 32 };
 
@@ -129,14 +130,6 @@ static enum ptx_type bits_of_size(uint32_t size)
     return size == 1 ? PTX_B8 : size == 2 ? PTX_B16 : size == 4 ? PTX_B32 : PTX_B64;
 }
 
-static enum ptx_type element_type(enum ptx_type stored)
-{
-    return stored == PTX_F16X2    ? PTX_F16
-           : stored == PTX_BF16X2 ? PTX_BF16
-           : stored == PTX_B128   ? PTX_B64
-                                  : stored;
-}
-
 static enum ptx_type common_type(enum ptx_type known, enum ptx_type stored)
 {
     if (known == PTX_NONE || known == stored)
@@ -203,7 +196,7 @@ void ws_stores_access(void *self, void *block, const struct ws_access *access)
         return;
     const struct ptx_insn *insn = &access->place.context->function->insns[access->place.pc];
     struct written_buffer *buffer = buffer_of(witness, place->launch, access->allocation);
-    enum ptx_type type = element_type(insn->type);
+    enum ptx_type type = ws_element_of(insn->type);
     buffer->type = common_type(buffer->type, type);
     buffer->has_other_stores |= access->form->kind != WS_ATOMIC || !ptx_has(insn, PTX_MOD_ADD);
     if (!buffer->has_other_stores)

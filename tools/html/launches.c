@@ -49,7 +49,7 @@ static int by_work(const void *first, const void *second)
 /* A script has only doubles anyway. */
 static void put_number(json_t *object, const char *name, double value)
 {
-    json_object_set_new(object, name, json_real(isfinite(value) ? value : 0));
+    ws_json_put(object, name, json_real(isfinite(value) ? value : 0));
 }
 
 /* ---- Profiles ---- */
@@ -64,7 +64,7 @@ static json_t *counters_json(const struct ws_counters *counters)
         if (counters->stalls[i] > 0)
             put_number(stalls, ws_stall_terms[i].name, counters->stalls[i]);
     }
-    json_object_set_new(object, "stalls", stalls);
+    ws_json_put(object, "stalls", stalls);
     put_number(object, "warp_cycles", ws_warp_cycles(counters));
     return object;
 }
@@ -122,16 +122,11 @@ static json_t *profile_json(const struct ws_launch_note *launch, struct ws_excer
 
 /* ---- Groups ---- */
 
-static json_t *shape_json(struct ws_dim3 size)
-{
-    return json_pack("[III]", (json_int_t)size.x, (json_int_t)size.y, (json_int_t)size.z);
-}
-
 static json_t *group_json(const struct group *group, struct ws_excerpts *excerpts)
 {
     const struct ws_launch_note *launch = group->longest;
     json_t *object = json_pack("{so so so so?}", "kernel", ws_json_text(launch->kernel), "grid",
-                               shape_json(launch->grid), "block", shape_json(launch->block), "profile",
+                               ws_json_dim3(launch->grid), "block", ws_json_dim3(launch->block), "profile",
                                launch->profile ? profile_json(launch, excerpts) : NULL);
     put_number(object, "launches", (double)group->launches);
     put_number(object, "unchecked", (double)group->unchecked);

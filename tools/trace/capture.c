@@ -2,20 +2,15 @@
 
 #include "sim/program.h"
 #include "tools/debug/value/numbers.h"
-
-static const char *const mnemonics[PTX_OPCODE_COUNT] = {
-    "",
-#define INSN(id, mnemonic, modifiers, types, operands, semantics) mnemonic,
-#include "frontend/instructions.def"
-#undef INSN
-};
+#include "frontend/row.h"
 
 /* The list ends with NULL. */
 static bool is_one_of(const struct ptx_insn *insn, const char *const *list)
 {
-    size_t length = strcspn(mnemonics[insn->opcode], ".");
+    const char *mnemonic = ptx_row_texts[insn->opcode].mnemonic;
+    size_t length = strcspn(mnemonic, ".");
     for (; *list; list++) {
-        if (strlen(*list) == length && strncmp(*list, mnemonics[insn->opcode], length) == 0)
+        if (strlen(*list) == length && strncmp(*list, mnemonic, length) == 0)
             return true;
     }
     return false;

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include "tools/names.h"
+#include "tools/sources.h"
 
 static const struct {
     const char *name, *wanted;
@@ -99,13 +100,6 @@ void ws_trace_filter_free(struct ws_trace_filter *filter)
 
 /* ---- Matching ---- */
 
-/* In whole components. */
-static bool ends_path(const char *path, const char *end)
-{
-    size_t rest = strlen(path) - strlen(end);
-    return ws_ends_with(path, end) && (rest == 0 || *end == '/' || path[rest - 1] == '/');
-}
-
 /* `ld.shared` means each instruction that begins so. */
 static bool names_instruction(const char *pattern, const char *spelling)
 {
@@ -121,7 +115,7 @@ static bool meets(const struct ws_trace_term *term, enum ws_trace_key key, struc
     if (!term->text || !fact.text)
         return !term->text && !fact.needs_file && is_in_range;
     if (key == WS_TRACE_LINE)
-        return is_in_range && ends_path(fact.text, term->text);
+        return is_in_range && ws_path_ends_with(fact.text, term->text);
     if (key == WS_TRACE_OP)
         return names_instruction(term->text, fact.text);
     return key == WS_TRACE_KERNEL ? ws_name_matches(fact.text, term->text)

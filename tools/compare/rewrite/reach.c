@@ -1,17 +1,6 @@
 /* Which code a kernel can reach, and which rewrites would change it. */
 #include "tools/compare/rewrite/edits.h"
 
-const char *ws_mnemonic(const struct ptx_insn *insn)
-{
-    static const char *const mnemonics[PTX_OPCODE_COUNT] = {
-        [PTX_OP_UNUSABLE] = "",
-#define INSN(id, mnemonic, modifiers, types, operands, semantics) [PTX_OP_##id] = (mnemonic),
-#include "frontend/instructions.def"
-#undef INSN
-    };
-    return mnemonics[insn->opcode];
-}
-
 /* PTX ISA, "add" and "mul": only those with no rounding modifier may be fused. */
 bool ws_may_be_fused(const struct ptx_insn *insn)
 {

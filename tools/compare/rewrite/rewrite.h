@@ -5,6 +5,7 @@
 
 #include "base/vec.h"
 #include "frontend/module.h"
+#include "frontend/row.h"
 
 enum ws_rewrite {
     /* Floating-point sums and products get `.rn`, which forbids ptxas to contract them. */
@@ -40,6 +41,9 @@ struct ptx_source *ws_rewrite(const struct ws_kernel_code *code, unsigned rewrit
 const char *ws_function_anchor(uint32_t function, struct ws_arena *arena);
 
 /* As in "shfl". */
-const char *ws_mnemonic(const struct ptx_insn *insn);
+static inline const char *ws_mnemonic(const struct ptx_insn *insn)
+{
+    return ptx_row_texts[insn->opcode].mnemonic;
+}
 
 #endif

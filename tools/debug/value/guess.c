@@ -1,6 +1,7 @@
 #include "tools/debug/value/guess.h"
 
 #include "base/vec.h"
+#include "tools/element.h"
 
 static bool is_float(enum ptx_type type)
 {
@@ -107,7 +108,7 @@ static enum ptx_type element_of(const struct ptx_insn *insn, const uint8_t *regi
     if (data && data->kind == PTX_OPERAND_REGISTER && is_float(registers[data->index]) &&
         ptx_type_bits(registers[data->index]) == ptx_type_bits(type))
         type = registers[data->index];
-    return type == PTX_F16X2 ? PTX_F16 : type == PTX_BF16X2 ? PTX_BF16 : type;
+    return ws_element_of(type);
 }
 
 /* A compiler copies anything as integers, and as wide ones as it can. */
