@@ -58,6 +58,25 @@ static void test_causes(struct test *t)
     }
 }
 
+/* The mock's fault goes with the `.rn` that forbids fusing, since it then no longer finds its text. */
+static void test_rounding_needs_a_product(struct test *t)
+{
+    static const char *const rows[][2] = {{"mul.f32 %f, %f, %f;", "rounding"}, {"", "compiler"}};
+    for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
+        const char *ptx = ws_arena_printf(&t->arena,
+                                          ".version 8.0\n.target sm_90\n.address_size 64\n"
+                                          ".global .f32 sum = 3.0;\n"
+                                          ".entry k() { .reg .f32 %%f; ld.global.f32 %%f, [sum]; %s\n"
+                                          "    add.f32 %%f, %%f, 1.0; st.global.f32 [sum], %%f; }\n",
+                                          rows[i][0]);
+        const char *file = write_test_file(t, temporary_folder(t), "sum.ptx", ptx);
+        struct outcome run =
+            compare(t, (struct comparing){.words = WORDS(file, "--block", "1"),
+                                          .mock = WORDS("MOCK_FROM=add.f32", "MOCK_TO=sub.f32")});
+        CHECK_EQ_TEXT(t, run.err, report_string(&run, "findings.0.cause"), rows[i][1]);
+    }
+}
+
 /* Order explains the list, but not a wrong value in it. */
 static void test_order_hides_no_wrong_instruction(struct test *t)
 {
@@ -239,9 +258,9 @@ static void test_interrupt(struct test *t)
     CHECK_CONTAINS(t, "summary", run.err, "(partial: interrupted by SIGTERM)");
 }
 
-TEST_MAIN(TEST_CASE(test_causes), TEST_CASE(test_order_hides_no_wrong_instruction),
-          TEST_CASE(test_hanging_kernel_is_not_sent), TEST_CASE(test_hang_under_another_schedule_is_not_sent),
-          TEST_CASE(test_no_gpu), TEST_CASE(test_sarif), TEST_CASE(test_capsule_as_target),
-          TEST_CASE(test_capsule_from_a_gpu), TEST_CASE(test_pointers_carry_over),
-          TEST_CASE(test_fault_in_shipped_code), TEST_CASE(test_explained_example_is_true),
-          TEST_CASE(test_interrupt))
+TEST_MAIN(TEST_CASE(test_causes), TEST_CASE(test_rounding_needs_a_product),
+          TEST_CASE(test_order_hides_no_wrong_instruction), TEST_CASE(test_hanging_kernel_is_not_sent),
+          TEST_CASE(test_hang_under_another_schedule_is_not_sent), TEST_CASE(test_no_gpu),
+          TEST_CASE(test_sarif), TEST_CASE(test_capsule_as_target), TEST_CASE(test_capsule_from_a_gpu),
+          TEST_CASE(test_pointers_carry_over), TEST_CASE(test_fault_in_shipped_code),
+          TEST_CASE(test_explained_example_is_true), TEST_CASE(test_interrupt))

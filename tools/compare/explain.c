@@ -21,7 +21,8 @@ struct inquiry {
     struct ws_arena *arena;
     const struct ws_effects *real;
     struct ws_explanation_work work;
-    bool *needs_shipped_code; /* By difference: the driver's own compilation of the PTX does not show it. */
+    /* By difference: why the compiler is suspected if order does not explain it, or NULL. */
+    const char **suspicions;
 
     /* With the rewrites so far. The first is zeroed while it would be the differences' own. */
     struct ws_effects rewritten, rewritten_real;
@@ -132,8 +133,12 @@ static void compile_anew(struct inquiry *inquiry)
     const struct ws_effects *simulated = &inquiry->differences->simulated;
     inquiry->rewritten_real = ws_run_on_gpu(inquiry->subject, &(struct ws_experiment){0}, simulated);
     const bool *differs = between(inquiry, simulated, &inquiry->rewritten_real);
-    for (size_t i = 0; differs && i < inquiry->differences->all.count; i++)
-        inquiry->needs_shipped_code[i] = inquiry->real->ran_shipped_code && !differs[i];
+    for (size_t i = 0; differs && i < inquiry->differences->all.count; i++) {
+        if (inquiry->real->ran_shipped_code && !differs[i])
+            inquiry->suspicions[i] =
+                "only the shipped machine code gives this; the same PTX, compiled by the "
+                "driver, agrees with the simulator";
+    }
 }
 
 static const struct step {
@@ -154,8 +159,14 @@ static void settle_gone(struct inquiry *inquiry, const struct step *step, const 
     for (size_t i = 0; i < inquiry->differences->all.count; i++) {
         struct ws_difference *difference = &inquiry->differences->all.items[i];
         bool may_be_luck = difference->is_unsteady && step->rewrite != WS_REWRITE_STEADY;
-        if (differs[i] || may_be_luck || inquiry->needs_shipped_code[i] || !is_open(difference))
+        if (differs[i] || may_be_luck || inquiry->suspicions[i] || !is_open(difference))
             continue;
+        if (step->rewrite == WS_REWRITE_UNFUSED && !ws_can_contract(&inquiry->subject->code)) {
+            inquiry->suspicions[i] =
+                "the difference goes when floating-point operations get `.rn`, though the "
+                "kernel has no multiplication and addition to contract";
+            continue;
+        }
         settle(difference, step->cause, step->evidence);
         difference->needs_approximation = step->rewrite == WS_REWRITE_EXACT;
     }
@@ -242,9 +253,10 @@ static void try_level(struct inquiry *inquiry, uint32_t level)
 
 static void try_compilers(struct inquiry *inquiry)
 {
-    settle_each(
-        inquiry, inquiry->needs_shipped_code, WS_CAUSE_COMPILER,
-        "only the shipped machine code gives this; the same PTX, compiled by the driver, agrees with the simulator");
+    for (size_t i = 0; i < inquiry->differences->all.count; i++) {
+        if (inquiry->suspicions[i])
+            settle(&inquiry->differences->all.items[i], WS_CAUSE_COMPILER, inquiry->suspicions[i]);
+    }
     for (uint32_t level = 0; level < 2 && any_is_open(inquiry); level++)
         try_level(inquiry, level);
 }
@@ -253,7 +265,7 @@ struct ws_explanation_work ws_explain_differences(struct ws_differences *differe
                                                   const struct ws_effects *real)
 {
     struct inquiry inquiry = {differences, differences->subject, &differences->subject->arena, .real = real};
-    inquiry.needs_shipped_code = WS_ARENA_NEW(inquiry.arena, bool, differences->all.count);
+    inquiry.suspicions = WS_ARENA_NEW(inquiry.arena, const char *, differences->all.count);
     settle_undefined_bits(&inquiry);
     /* Every fault or hang on the GPU costs seconds, and rounding is no better reason for one than an error.
      */

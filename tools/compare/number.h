@@ -6,7 +6,6 @@
 #include "frontend/instruction.h"
 #include "tools/element.h"
 
-
 /* f16, bf16, f32 or f64. */
 bool ws_is_real(enum ptx_type type);
 

@@ -25,6 +25,10 @@ static void visit(struct ws_kernel_code *code, worklist *pending, const struct p
     code->rewrites |= (ws_may_be_fused(insn) ? WS_REWRITE_UNFUSED : 0) |
                       (ws_is_approximate(insn) ? WS_REWRITE_EXACT : 0) |
                       (ws_reads_unsteady(insn) ? WS_REWRITE_STEADY : 0);
+    bool multiplies = strcmp(ws_mnemonic(insn), "mul") == 0;
+    code->has_fusable_sum |= ws_may_be_fused(insn) && !multiplies;
+    /* ptxas ends an approximate quotient, among others, with a multiplication. */
+    code->has_fusable_product |= (ws_may_be_fused(insn) && multiplies) || ws_is_approximate(insn);
     if (insn->opcode != PTX_OP_CALL)
         return;
     if (insn->address.kind == PTX_OPERAND_FUNCTION) {
@@ -51,8 +55,9 @@ static void note_taken_addresses(struct ws_kernel_code *code, const struct ptx_f
 struct ws_kernel_code ws_kernel_code_of(const struct ptx_module *module, const struct ptx_function *kernel,
                                         struct ws_arena *arena)
 {
-    struct ws_kernel_code code = {module, kernel, WS_ARENA_NEW(arena, bool, module->function_count),
-                                  WS_ARENA_NEW(arena, bool, module->function_count), 0};
+    struct ws_kernel_code code = {module, kernel,
+                                  .is_reached = WS_ARENA_NEW(arena, bool, module->function_count),
+                                  .is_pointed_at = WS_ARENA_NEW(arena, bool, module->function_count)};
     worklist pending = {0};
     reach(&code, &pending, kernel - module->functions);
     while (pending.count) {

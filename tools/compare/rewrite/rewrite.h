@@ -27,7 +27,13 @@ struct ws_kernel_code {
     bool *is_reached;    /* By function. */
     bool *is_pointed_at; /* By function: an instruction takes its address. */
     unsigned rewrites;   /* Those of the first three that would change it. */
+    bool has_fusable_sum, has_fusable_product;
 };
+
+static inline bool ws_can_contract(const struct ws_kernel_code *code)
+{
+    return code->has_fusable_sum && code->has_fusable_product;
+}
 
 struct ws_kernel_code ws_kernel_code_of(const struct ptx_module *module, const struct ptx_function *kernel,
                                         struct ws_arena *arena);
