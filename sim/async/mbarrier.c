@@ -325,20 +325,24 @@ static ws_lanes track_copies(struct visit *visit)
     return visit->user.lanes;
 }
 
-void ws_mbarrier_complete(struct ws_block *owner, const struct ws_pending *pending)
+bool ws_mbarrier_complete(struct ws_block *owner, const struct ws_pending *pending)
 {
     const struct ws_issuer *user = &pending->issuer;
     struct ws_mbarrier *mbarrier = ws_find_mbarrier(owner, pending->mbarrier);
     announce(owner, WS_SYNC_LAND, user, ws_peer_address(owner->info.rank + 1, pending->mbarrier));
     if (!mbarrier)
-        return;
+        return false;
     if (pending->kind == WS_COPY_ARRIVAL) {
         for (unsigned left = ws_lane_count(user->lanes); left && take_arrivals(owner, mbarrier, user, 1);
              left--)
             settle(owner, mbarrier, user);
-    } else if (add_bytes(owner, mbarrier, user, -(int64_t)ws_pending_bytes(pending))) {
-        settle(owner, mbarrier, user);
+        return false;
     }
+    if (!add_bytes(owner, mbarrier, user, -(int64_t)ws_pending_bytes(pending)))
+        return false;
+    bool completes = is_complete(mbarrier);
+    settle(owner, mbarrier, user);
+    return completes;
 }
 
 #define DEFINE_HANDLER(name, perform)                                               \

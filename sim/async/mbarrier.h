@@ -27,7 +27,7 @@ static inline uint32_t ws_mbarrier_name(const struct ws_mbarrier_target *target)
 /* Adds an operation that will complete on the mbarrier, after the events of its accesses. */
 struct ws_pending *ws_mbarrier_track(struct ws_warp *warp, const struct ws_op *op, ws_lanes lanes,
                                      enum ws_pending_kind kind, const struct ws_mbarrier_target *target);
-/* That operation has landed. */
-void ws_mbarrier_complete(struct ws_block *owner, const struct ws_pending *pending);
+/* That operation has landed. Returns whether its bytes completed a phase. */
+bool ws_mbarrier_complete(struct ws_block *owner, const struct ws_pending *pending);
 
 #endif

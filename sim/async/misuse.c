@@ -7,10 +7,15 @@
 #include "sim/async/mbarrier.h"
 #include "sim/async/registers.h"
 
+static const struct ws_warp *warp_of(const struct ws_block *block, const struct ws_issuer *user)
+{
+    return &ws_cluster_block(block, user->rank)->warps[user->warp];
+}
+
 static bool begin(struct ws_report *report, const struct ws_block *block, const struct ws_issuer *user,
                   enum ws_kind kind)
 {
-    const struct ws_warp *warp = &ws_cluster_block(block, user->rank)->warps[user->warp];
+    const struct ws_warp *warp = warp_of(block, user);
     if (!ws_report_pair(report, warp, kind, user->place, user->place))
         return false;
     ws_report_lane(report, warp, ws_first_lane(user->lanes), user->place, "reached");
@@ -35,6 +40,31 @@ void ws_report_missing_mbarrier(const struct ws_block *owner, uint32_t address, 
         user->rank == owner->info.rank ? "__syncthreads()" : "cluster.sync()");
     ws_report_end(&report, "(1) uses %s, which is not initialised",
                   ws_mbarrier_name_in(owner, address, report.arena));
+}
+
+static void report_copy(struct ws_report *report, const struct ws_block *owner, const struct ws_pending *copy)
+{
+    const struct ws_issuer *issuer = &copy->issuer;
+    ws_report_lane(report, warp_of(owner, issuer), ws_first_lane(issuer->lanes), issuer->place,
+                   "%u-byte copy issued", copy->bulk.bytes);
+}
+
+void ws_report_uncounted_copy(const struct ws_block *owner, const struct ws_pending *landed,
+                              const struct ws_pending *uncounted)
+{
+    struct ws_report report;
+    if (!ws_checks(owner->grid, WS_KIND_RACE) ||
+        !ws_report_pair(&report, warp_of(owner, &landed->issuer), WS_KIND_RACE, landed->issuer.place,
+                        uncounted->issuer.place))
+        return;
+    report.finding.cause = "async";
+    report_copy(&report, owner, landed);
+    report_copy(&report, owner, uncounted);
+    WS_NOTE(&report, "copies land in any order, so a wait for that phase covers neither");
+    report.finding.help =
+        "before the last arrival, `expect_tx` must count the bytes of all the phase's copies";
+    ws_report_end(&report, "the copy (1) completes a phase of %s while the copy (2) is still in flight on it",
+                  ws_mbarrier_name_in(owner, landed->mbarrier, report.arena));
 }
 
 void ws_report_extra_arrival(const struct ws_block *owner, const struct ws_mbarrier *mbarrier,

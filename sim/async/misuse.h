@@ -7,6 +7,10 @@
 /* The run goes on, since the thread that is to initialise it may only be late. */
 void ws_report_missing_mbarrier(const struct ws_block *owner, uint32_t address, const struct ws_issuer *user);
 
+/* The bytes of `landed` have completed a phase, while `uncounted` was in flight on the same mbarrier. */
+void ws_report_uncounted_copy(const struct ws_block *owner, const struct ws_pending *landed,
+                              const struct ws_pending *uncounted);
+
 /* These end the launch. */
 void ws_report_extra_arrival(const struct ws_block *owner, const struct ws_mbarrier *mbarrier,
                              const struct ws_issuer *user, uint32_t count);

@@ -3,6 +3,7 @@
 #include "sim/async/announce.h"
 #include "sim/async/cluster.h"
 #include "sim/async/mbarrier.h"
+#include "sim/async/misuse.h"
 #include "sim/sched/scheduler.h"
 
 static void expect_at(struct ws_block *block, uint64_t due)
@@ -65,6 +66,19 @@ static void land_group(struct ws_block *block, ws_pendings *list, struct ws_grou
     list->count -= index - kept;
 }
 
+/* A GPU may land the copies of a phase in any order, so a wait covers none of them unless it covers all. */
+static void check_all_have_landed(const struct ws_block *owner, const struct ws_pending *last)
+{
+    const ws_pendings *list = &owner->async.tracked;
+    for (const struct ws_pending *later = last + 1; later < list->items + list->count; later++) {
+        if (later->kind == WS_BULK_COPY && later->mbarrier == last->mbarrier && later->bulk.bytes) {
+            ws_report_uncounted_copy(owner, last, later);
+            return;
+        }
+    }
+}
+
+/* `pending` is in the owner's list, before all that have yet to land. */
 static void land_tracked(struct ws_block *owner, const struct ws_pending *pending)
 {
     struct ws_block *block = ws_cluster_block(owner, pending->issuer.rank);
@@ -75,7 +89,8 @@ static void land_tracked(struct ws_block *owner, const struct ws_pending *pendin
         ws_land_bulk(block, pending);
     else
         ws_land_store(block, pending);
-    ws_mbarrier_complete(owner, pending);
+    if (ws_mbarrier_complete(owner, pending) && pending->kind == WS_BULK_COPY)
+        check_all_have_landed(owner, pending);
 }
 
 /* Which tracked operations to land. */

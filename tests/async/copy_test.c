@@ -164,6 +164,14 @@ static const struct scene bulk[] = {
     {"bytes not expected", READY FIRST(LOAD(s, iota, 128) ARRIVE(m)) WAIT(m, 0) "\n" GET, NULL,
      "race 1 2; race 1 3", .module = MBARRIERS,
      .says = "`expect_tx` must count the bytes of all the phase's copies"},
+    {"only the first copy expected",
+     READY FIRST(EXPECT(m, 128) LOAD(s, iota, 128) "\n" LOAD(s + 128, iota, 128)) WAIT(m, 0) GET, NULL,
+     "race 1 2; race 2 3", .module = MBARRIERS,
+     .says = "the copy (1) completes a phase of mbarrier `m` while the copy (2) is still in flight"},
+    {"a copy for each phase",
+     READY FIRST(EXPECT(m, 128) LOAD(s, iota, 128) WAIT(m, 0) EXPECT(m, 128) LOAD(s + 128, iota + 128, 128)
+                     WAIT(m, 1)) SYNC GET,
+     "0..63", .threads = 64, .module = MBARRIERS},
     {"too many bytes expected", READY FIRST(EXPECT(m, 256) LOAD(s, iota, 128)) "\n" WAIT(m, 0), NULL,
      "deadlock 2", .module = MBARRIERS, .fault = WS_FAULT_DEADLOCK,
      .report =
