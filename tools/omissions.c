@@ -31,6 +31,14 @@ static const struct {
     [WS_OMITTED_AFTER_TIME] = {"time", "`--time` ran out", THE_REST, NULL},
 };
 
+enum ws_omission_cause ws_omission_cause_named(const char *name)
+{
+    enum ws_omission_cause cause = 0;
+    while (cause < WS_OMISSION_CAUSES && strcmp(causes[cause].name, name) != 0)
+        cause++;
+    return cause;
+}
+
 const char *ws_omission_cause_name(enum ws_omission_cause cause)
 {
     return causes[cause].name;

@@ -6,6 +6,8 @@
 
 /* As the JSON report names it. */
 const char *ws_omission_cause_name(enum ws_omission_cause cause);
+/* WS_OMISSION_CAUSES if there is none. */
+enum ws_omission_cause ws_omission_cause_named(const char *name);
 
 /* Sums them by cause and name. */
 void ws_results_add_omission(struct ws_results *results, const struct ws_omission *omission);

@@ -160,7 +160,20 @@ static void test_fuzzing(struct test *t)
     CHECK_STATUS(t, "a race", &run, WS_EXIT_FINDINGS);
 }
 
+static void test_merging_shards(struct test *t)
+{
+    const char *path = program(t);
+    if (!path)
+        return;
+    struct outcome shard =
+        WARPSIM(t, "fuzz", "--schedules", "2", "--shard", "1/1", SOME_BLOCKS, path, "plane");
+    const char *report = write_test_file(t, temporary_folder(t), "shard.json", shard.report_text);
+    struct outcome merged = WARPSIM(t, "merge", report);
+    CHECK_EQ(t, "what was left out", report_count(&merged, "left_out"), 2);
+    CHECK_EQ_TEXT(t, "as on one machine", merged.report_text, shard.report_text);
+}
+
 TEST_MAIN(TEST_CASE(test_missing_values_give_no_finding), TEST_CASE(test_missing_writes_count_as_made),
           TEST_CASE(test_bugs_are_still_found), TEST_CASE(test_choice_of_blocks),
           TEST_CASE(test_sample_on_several_threads), TEST_CASE(test_counts_of_launches), TEST_CASE(test_time),
-          TEST_CASE(test_skipping_others), TEST_CASE(test_fuzzing))
+          TEST_CASE(test_skipping_others), TEST_CASE(test_fuzzing), TEST_CASE(test_merging_shards))

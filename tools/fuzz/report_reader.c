@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "tools/omissions.h"
+
 #define EACH_ELEMENT(element, list) \
     for (size_t element##_index = 0; ((element) = json_array_get(list, element##_index)); element##_index++)
 
@@ -218,6 +220,17 @@ static void read_launch(struct ws_report_reader *reader, const json_t *object)
         ws_results_end_launch(reader->results, process, &launch);
 }
 
+static void read_omission(struct ws_report_reader *reader, const json_t *object)
+{
+    struct ws_omission omission = {.name = optional_text(reader, object, "name")};
+    omission.cause = ws_omission_cause_named(text(reader, object, "cause"));
+    require(reader, omission.cause < WS_OMISSION_CAUSES, "cause");
+    omission.count = number(reader, object, "count");
+    omission.blocks = number(reader, object, "blocks");
+    if (!reader->damage)
+        WS_VEC_PUSH(&reader->results->omissions, omission);
+}
+
 static void read_plain_run(struct ws_report_reader *reader, const json_t *report)
 {
     const json_t *object, *processes = list(reader, report, "processes");
@@ -227,6 +240,8 @@ static void read_plain_run(struct ws_report_reader *reader, const json_t *report
                                json_array_size(processes) > 1);
     EACH_ELEMENT (object, launches)
         read_launch(reader, object);
+    EACH_ELEMENT (object, json_object_get(report, "left_out"))
+        read_omission(reader, object);
     EACH_ELEMENT (object, leaks) {
         struct ws_leak_record leak = {.site = read_site(reader, json_object_get(object, "site"))};
         leak.allocations = number(reader, object, "allocations");
