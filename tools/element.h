@@ -2,7 +2,7 @@
 #ifndef WS_TOOLS_ELEMENT_H
 #define WS_TOOLS_ELEMENT_H
 
-#include "frontend/module.h"
+#include "frontend/types.h"
 
 /* Of a pair of floats, one of them; of b128, a half; else the type itself. */
 static inline enum ptx_type ws_element_of(enum ptx_type type)

@@ -47,9 +47,8 @@ static json_t *frame_location(struct ws_source_frame frame)
     json_t *location = json_object();
     if (frame.file) {
         json_t *region = frame.line ? json_pack("{sI}", "startLine", (json_int_t)frame.line) : NULL;
-        ws_json_put(
-            location, "physicalLocation",
-            json_pack("{so so*}", "artifactLocation", artifact(frame.file), "region", region));
+        ws_json_put(location, "physicalLocation",
+                    json_pack("{so so*}", "artifactLocation", artifact(frame.file), "region", region));
     }
     if (frame.function)
         ws_json_put(
@@ -110,8 +109,7 @@ static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_fi
             json_array_append_new(stacks, site_stack(&finding->sites[i], i + 1, arena));
     }
     ws_json_put(result, "locations",
-                        finding->site_count ? json_pack("[o]", site_location(arena, finding->sites))
-                                            : json_array());
+                finding->site_count ? json_pack("[o]", site_location(arena, finding->sites)) : json_array());
     ws_json_put(result, "relatedLocations", related);
     ws_json_put(result, "stacks", stacks);
 }
@@ -127,10 +125,10 @@ static json_t *result(struct ws_results *results, const struct ws_finding_record
                   "occurrenceCount", (json_int_t)WS_MAX(finding->count, 1));
     add_sites(object, &arena, finding);
     ws_json_put(object, "partialFingerprints",
-                        json_pack("{ss}", "warpsimSites/v1",
-                                  ws_arena_printf(&arena, "%016" PRIx64, ws_suppression_hash(&identity))));
+                json_pack("{ss}", "warpsimSites/v1",
+                          ws_arena_printf(&arena, "%016" PRIx64, ws_suppression_hash(&identity))));
     ws_json_put(object, "suppressions",
-                        record->is_suppressed ? json_pack("[{ss}]", "kind", "external") : json_array());
+                record->is_suppressed ? json_pack("[{ss}]", "kind", "external") : json_array());
     json_t *properties = json_pack("{so so so}", "cause", ws_json_text(finding->cause), "kernel",
                                    ws_json_text(finding->kernel), "schedule", ws_json_text(record->schedule));
     ws_add_schedule_json(properties, results, record);

@@ -147,8 +147,7 @@ static void count_request(struct ws_counters *counters, enum ws_access_kind kind
                                           : ws_lane_count(request->lanes) - footprint->address_count;
     else
         counters->ideal_sectors +=
-            ws_align_up((uint64_t)footprint->address_count * request->size, WS_SECTOR) /
-            WS_SECTOR;
+            ws_align_up((uint64_t)footprint->address_count * request->size, WS_SECTOR) / WS_SECTOR;
 }
 
 static void time_global(struct ws_timing *timing, const struct ws_access_form *form,

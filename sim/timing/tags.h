@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "sim/timing/moment.h"
 #include "memory/image.h"
+#include "sim/timing/moment.h"
 
 enum { WS_LINE_SECTORS = 4, WS_LINE_BYTES = WS_LINE_SECTORS * WS_SECTOR, WS_WAYS = 8 };
 

@@ -1,8 +1,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "tools/debug/state.h"
 #include "base/clock.h"
+#include "tools/debug/state.h"
 
 enum { CHECK_IN_MILLISECONDS = 50 };
 

@@ -2,8 +2,8 @@
  * moments that can be gone back to. */
 #include <inttypes.h>
 
-#include "tools/debug/state.h"
 #include "memory/image.h"
+#include "tools/debug/state.h"
 
 /* Also puts its value in the reply. NULL on an error. */
 static const struct ws_value *find_location(struct ws_exchange *exchange, struct ws_location *location)

@@ -39,8 +39,8 @@ void ws_add_schedule_json(json_t *finding, struct ws_results *results, const str
     ws_json_put(finding, "replay", ws_json_text(record->replay));
     if (results->campaign.identity)
         ws_json_put(finding, "sighting",
-                            json_pack("{so sI sI}", "key", hash_json(record->finding.key), "first",
-                                      (json_int_t)record->sighting.first, "schedules",
-                                      (json_int_t)record->sighting.schedules));
+                    json_pack("{so sI sI}", "key", hash_json(record->finding.key), "first",
+                              (json_int_t)record->sighting.first, "schedules",
+                              (json_int_t)record->sighting.schedules));
     ws_arena_free(&arena);
 }

@@ -1,8 +1,8 @@
 #include "tools/trace/capture.h"
 
+#include "frontend/row.h"
 #include "sim/program.h"
 #include "tools/debug/value/numbers.h"
-#include "frontend/row.h"
 
 /* The list ends with NULL. */
 static bool is_one_of(const struct ptx_insn *insn, const char *const *list)
