@@ -47,15 +47,6 @@ void *ws_alloc_aligned(size_t size)
     return checked(try_alloc_aligned(size));
 }
 
-/* The whole of a mapping gets the advice, or it would be split, and could no longer grow in place. */
-void ws_prefer_huge_pages(void *memory, size_t size)
-{
-    if (size < HUGE_PAGES_FROM)
-        return;
-    size_t before = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
-    madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
-}
-
 void *ws_pages_map(size_t size)
 {
     if (size < MAPPED_FROM)
@@ -64,7 +55,8 @@ void *ws_pages_map(size_t size)
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    ws_prefer_huge_pages(pages, size);
+    if (size >= HUGE_PAGES_FROM)
+        madvise(pages, size, MADV_HUGEPAGE);
     return pages;
 }
 

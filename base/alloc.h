@@ -20,8 +20,6 @@ void *ws_alloc_aligned(size_t size) __attribute__((returns_nonnull));
  * Returns NULL if the host refuses. */
 void *ws_pages_map(size_t size);
 void ws_pages_unmap(void *pages, size_t size);
-/* Asks for huge pages, where that pays, for memory from any of these functions. */
-void ws_prefer_huge_pages(void *memory, size_t size);
 
 _Noreturn void ws_out_of_memory(void);
 

@@ -140,8 +140,6 @@ struct ws_access {
     uint64_t base;
     const uint32_t *offsets;
     bool consecutive;
-    /* If not NULL, every access of this block that has the same has the same offsets, less lane 0's. */
-    const void *pattern;
 
     const struct ws_exec *exec; /* For ws_access_value. */
     const struct ws_op *op;

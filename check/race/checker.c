@@ -89,7 +89,6 @@ WS_INLINE void find_maker(struct ws_visit *visit)
     footprint->warp = access->warp;
     footprint->lanes = access->lanes;
     footprint->length = 0;
-    footprint->pattern = access->allocation ? NULL : access->pattern;
 }
 
 /* `address` is that of the variable or the allocation. */
@@ -151,18 +150,34 @@ WS_INLINE uint64_t address_of(const struct ws_visit *visit)
                               : visit->block->variables[access->shared_variable].address;
 }
 
+WS_INLINE bool may_be_witnessed(const struct ws_global_region *global)
+{
+    return global->witnesses.seen || ws_survey_is_due(&global->witnesses, &global->region.log);
+}
+
+__attribute__((noinline)) static bool is_witnessed(const struct ws_race_checker *checker, struct ws_global_region *global,
+                                                   struct ws_footprint footprint)
+{
+    const struct ws_race_region *region = &global->region;
+    if (ws_survey_is_due(&global->witnesses, &region->log))
+        ws_witnesses_survey(&global->witnesses, &region->log, &checker->roster, global->task - 1, region->size);
+    return ws_is_witnessed(&global->witnesses, &footprint);
+}
+
 /* All that most reads need. No call sees this visit, so it stays in the host's registers. */
 WS_INLINE bool try_to_log(struct ws_race_checker *checker, struct ws_race_block *block,
                           const struct ws_access *access)
 {
     struct ws_visit visit;
-    const struct ws_global_region *global = begin_visit(&visit, checker, block, access);
+    struct ws_global_region *global = begin_visit(&visit, checker, block, access);
     const struct ws_race_region *region = visit.region;
     if ((global && global->has_loose_transfers) || region->proof != WS_BY_LOG)
         return false;
     find_lanes(&visit, address_of(&visit));
     if (!ws_traits_clear(&visit) && !ws_log_misses_changes(&region->log, &visit.footprint))
         return false;
+    if (global && visit.footprint.offsets && may_be_witnessed(global) && is_witnessed(checker, global, visit.footprint))
+        return true;
     if (!ws_log_has_room(&region->log, &visit.footprint))
         return false;
     ws_region_log(&visit);

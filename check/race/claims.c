@@ -5,10 +5,7 @@ enum { GROUP_ELEMENTS = 64 };
 struct ws_element_claims *ws_element_claims_create(uint64_t region_size)
 {
     struct ws_element_claims *claims = WS_NEW(struct ws_element_claims);
-    claims->group_count = region_size / GROUP_ELEMENTS + 2;
-    claims->groups = ws_pages_map(claims->group_count * sizeof *claims->groups);
-    if (!claims->groups)
-        ws_out_of_memory();
+    claims->groups = ws_calloc(region_size / GROUP_ELEMENTS + 2, sizeof *claims->groups);
     return claims;
 }
 
@@ -16,7 +13,7 @@ void ws_element_claims_destroy(struct ws_element_claims *claims)
 {
     if (!claims)
         return;
-    ws_pages_unmap(claims->groups, claims->group_count * sizeof *claims->groups);
+    free(claims->groups);
     WS_VEC_FREE(&claims->used_groups);
     free(claims);
 }

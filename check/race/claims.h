@@ -26,7 +26,6 @@ enum { WS_RECENT_CLAIMS_KEPT = 4 };
 
 struct ws_element_claims {
     struct ws_claim_group *groups;
-    size_t group_count;
     WS_VEC(uint32_t) used_groups;
     uint32_t element_size; /* 0 until the first access. */
 

@@ -13,7 +13,6 @@ struct ws_footprint {
     /* Lane N is at `base + offsets[N]`, or without offsets at `base + N * size`. The sums may wrap. */
     uint64_t base;
     const uint32_t *offsets;
-    const void *pattern; /* As in ws_access, but only in the block's own shared memory. */
 };
 
 /* So that its pieces are no more than a warp's. */

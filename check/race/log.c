@@ -36,8 +36,6 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
     WS_VEC_RESERVE(&log->runs, log->runs.count + 1);
     if (footprint->offsets)
         WS_VEC_RESERVE(&log->patterns, log->patterns.count + 1);
-    ws_prefer_huge_pages(log->runs.items, log->runs.capacity * sizeof *log->runs.items);
-    ws_prefer_huge_pages(log->patterns.items, log->patterns.capacity * sizeof *log->patterns.items);
     budget->bytes += room_of(log) - room;
     return true;
 }
@@ -128,7 +126,7 @@ static void remove_patterns(struct ws_log *log, const struct ws_roster *roster, 
     for (size_t i = span.first; i < span.end; i++) {
         if (has_pattern(roster, &log->runs.items[i])) {
             first = WS_MIN(first, log->runs.items[i].pattern - 1);
-            end = log->runs.items[i].pattern;
+            end = WS_MAX(end, log->runs.items[i].pattern);
         }
     }
     if (!end)
@@ -185,7 +183,7 @@ bool ws_log_is_clear_of(const struct ws_log *log, const struct ws_roster *roster
     return true;
 }
 
-bool ws_log_proves(const struct ws_log *log, const struct ws_roster *roster,
+bool ws_log_replay(const struct ws_log *log, const struct ws_roster *roster,
                    bool (*accepts)(void *proof, const struct ws_footprint *footprint), void *proof)
 {
     for (size_t i = log->generation_start; i < log->runs.count; i++) {

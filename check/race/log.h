@@ -21,14 +21,17 @@ struct ws_log_run {
     uint8_t warp, warp_step;
 };
 
+enum { WS_LOG_SITES = 8 };
+
 /* A zeroed struct is an empty log. */
 struct ws_log {
     WS_VEC(struct ws_log_run) runs;
     WS_VEC(struct ws_lane_pattern) patterns;
     size_t generation_start;  /* The first run of its region's generation, or SIZE_MAX if that was flushed. */
     size_t earlier_patterns;  /* How many belong to earlier launches, which share none with this one. */
-    const void *last_pattern; /* What its access called the last of `patterns`, if there is one. */
-    struct ws_range changed;  /* Holds all its accesses but weak reads. */
+    /* By pc, the latest run of an instruction. It may be stale, and so any or none. */
+    uint32_t last_runs[WS_LOG_SITES];
+    struct ws_range changed;  /* Holds all of the generation's accesses but weak reads. */
 };
 
 /* The room that all of a checker's logs hold. */
@@ -100,7 +103,7 @@ bool ws_log_is_clear_of(const struct ws_log *log, const struct ws_roster *roster
                         const struct ws_footprint *footprint);
 
 /* Whether the log holds the whole generation, and a proof accepts each of its accesses in turn. */
-bool ws_log_proves(const struct ws_log *log, const struct ws_roster *roster,
+bool ws_log_replay(const struct ws_log *log, const struct ws_roster *roster,
                    bool (*accepts)(void *proof, const struct ws_footprint *footprint), void *proof);
 
 /* The rest adds an access. For most accesses that is all the checker does, so it is inline. */
@@ -125,20 +128,27 @@ WS_INLINE void ws_pattern_set(struct ws_lane_pattern *restrict pattern, const ui
         pattern->offsets[lane] = offsets[lane] + shift;
 }
 
-/* Offsets are kept relative to lane 0 where they fit, so that accesses of one shape share a pattern. */
+/* NULL if the footprint's instruction has none, or it is forgotten. */
+WS_INLINE struct ws_log_run *ws_log_last_run(struct ws_log *log, const struct ws_footprint *footprint)
+{
+    uint32_t index = log->last_runs[footprint->accessor->place.pc % WS_LOG_SITES];
+    bool is_known = index < log->runs.count && log->runs.items[index].accessor == footprint->accessor->id;
+    return is_known ? &log->runs.items[index] : NULL;
+}
+
+/* Offsets are kept relative to lane 0 where they fit, so that accesses of one shape share a pattern. It is looked
+ * for in the instruction's last run, or else at the log's end. */
 WS_INLINE uint32_t ws_log_add_pattern(struct ws_log *log, const struct ws_footprint *footprint,
-                                      uint64_t region_size, uint64_t *base)
+                                      const struct ws_log_run *last, uint64_t region_size, uint64_t *base)
 {
     const int64_t middle = INT64_C(1) << 31;
     const uint32_t *offsets = footprint->offsets;
     int64_t shift = (int64_t)region_size < middle ? middle - offsets[0] : 0;
+    uint32_t likely = last && last->pattern ? last->pattern : log->patterns.count;
     *base -= shift;
-    if (log->patterns.count && footprint->pattern && footprint->pattern == log->last_pattern)
-        return log->patterns.count;
-    log->last_pattern = footprint->pattern;
-    if (log->patterns.count == log->earlier_patterns ||
-        !ws_pattern_equals(WS_VEC_LAST(&log->patterns), offsets, shift))
-        ws_pattern_set(&log->patterns.items[log->patterns.count++], offsets, shift);
+    if (likely > log->earlier_patterns && ws_pattern_equals(&log->patterns.items[likely - 1], offsets, shift))
+        return likely;
+    ws_pattern_set(&log->patterns.items[log->patterns.count++], offsets, shift);
     return log->patterns.count;
 }
 
@@ -153,7 +163,7 @@ WS_INLINE void ws_log_note_change(struct ws_log *log, const struct ws_footprint 
 WS_INLINE bool ws_run_extend(struct ws_log_run *run, const struct ws_footprint *footprint, uint64_t base,
                              uint32_t pattern)
 {
-    if (run->accessor != footprint->accessor->id || run->time != footprint->time ||
+    if (run->time != footprint->time ||
         run->block != footprint->block || run->lanes != footprint->lanes || run->pattern != pattern)
         return false;
     int64_t distance = (int64_t)(base - run->base);
@@ -172,13 +182,16 @@ WS_INLINE bool ws_run_extend(struct ws_log_run *run, const struct ws_footprint *
 /* The log has room. Its region has `region_size` bytes. */
 WS_INLINE void ws_log_add(struct ws_log *log, const struct ws_footprint *footprint, uint64_t region_size)
 {
+    struct ws_log_run *last = ws_log_last_run(log, footprint);
     uint64_t base = footprint->base;
     uint32_t pattern =
-        footprint->offsets ? ws_log_add_pattern(log, footprint, region_size, &base) : footprint->length;
+        footprint->offsets ? ws_log_add_pattern(log, footprint, last, region_size, &base) : footprint->length;
     if (footprint->accessor->plane != WS_WEAK_READS)
         ws_log_note_change(log, footprint);
-    if (log->runs.count && ws_run_extend(WS_VEC_LAST(&log->runs), footprint, base, pattern))
+    /* Reads may go back past each other, but a proof needs each warp's reads and writes together. */
+    if (last && (last == WS_VEC_LAST(&log->runs) || !log->changed.end) && ws_run_extend(last, footprint, base, pattern))
         return;
+    log->last_runs[footprint->accessor->place.pc % WS_LOG_SITES] = log->runs.count;
     log->runs.items[log->runs.count++] = (struct ws_log_run){
         .time = footprint->time,
         .base = base,

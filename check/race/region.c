@@ -51,7 +51,7 @@ static bool joins_stripes(void *stripes, const struct ws_footprint *footprint)
 static bool begin_stripes(struct ws_race_region *region, const struct ws_roster *roster)
 {
     region->stripes = (struct ws_stripes){0};
-    return ws_log_proves(&region->log, roster, joins_stripes, &region->stripes);
+    return ws_log_replay(&region->log, roster, joins_stripes, &region->stripes);
 }
 
 static bool joins_claims(void *claims, const struct ws_footprint *footprint)
@@ -67,7 +67,7 @@ static bool begin_claims(struct ws_race_region *region, const struct ws_roster *
     if (!region->claims)
         region->claims = ws_element_claims_create(room);
     ws_element_claims_clear(region->claims);
-    return ws_log_proves(&region->log, roster, joins_claims, region->claims);
+    return ws_log_replay(&region->log, roster, joins_claims, region->claims);
 }
 
 /* Tries the region's proof, and then each dearer one. */
@@ -145,6 +145,7 @@ static void begin_generation(struct ws_global_region *global)
     global->region.generation = 0;
     global->region.proof = WS_BY_LOG;
     global->region.log.generation_start = global->region.log.runs.count;
+    global->region.log.changed = (struct ws_range){0};
     global->before.count = 0;
     WS_VEC_EACH (entry, &global->launches)
         WS_VEC_PUSH(&global->before, *entry);
@@ -161,6 +162,7 @@ struct ws_global_region *ws_global_region_enter(struct ws_race_checker *checker,
         stop_logging(checker, &global->region);
     ws_frontier_add(&global->launches, task->task);
     ws_log_begin_launch(&global->region.log);
+    ws_witnesses_begin(&global->witnesses, global->region.size);
     global->task = task->id + 1;
     if (checker->repeats.is_alone)
         WS_VEC_PUSH(&checker->repeats.entered, allocation->number);
@@ -184,6 +186,7 @@ void ws_global_region_drop(struct ws_race_checker *checker, uint64_t allocation_
     if (!global)
         return;
     ws_region_free(checker, &global->region);
+    ws_witnesses_free(&global->witnesses);
     WS_VEC_FREE(&global->launches);
     WS_VEC_FREE(&global->before);
     WS_VEC_FREE(&global->transferrers);

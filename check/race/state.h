@@ -10,6 +10,7 @@
 #include "check/race/repeat.h"
 #include "check/race/source.h"
 #include "check/race/stripe.h"
+#include "check/race/witness.h"
 
 /* Synchronisation through memory reaches the thread's own block, the whole device, or its cluster. */
 enum ws_sync_reach { WS_NEAR, WS_FAR, WS_CLUSTER_WIDE, WS_REACHES };
@@ -112,6 +113,7 @@ struct ws_race_region {
 /* An allocation also has the order between the tasks that use it. */
 struct ws_global_region {
     struct ws_race_region region;
+    struct ws_witnesses witnesses; /* Of `task`. */
     bool is_touched;
     uint32_t task;            /* Whose relation to the others is known, counted from 1. */
     ws_frontier launches;     /* All that have accessed it. */

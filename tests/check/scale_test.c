@@ -100,6 +100,28 @@ static void test_a_full_log_is_not_forgotten(struct test *t)
     stage_close(&stage);
 }
 
+/* Once ended blocks have read the whole table, later reads are not kept. Those must stand for them. */
+static void test_a_table_is_not_forgotten(struct test *t)
+{
+#define LOOK_UP "mul.lo.u32 %a, %id, 77; rem.u32 %a, %a, 256; mad.wide.u32 %d, %a, 8, %flag;"
+    static const struct {
+        const char *code, *causes;
+    } cases[] = {
+        {LOOK_UP READ("%d") AS(99999, WRITE("%flag+16")), "cross-block"},
+        {LOOK_UP READ("%d") AS(99999, WRITE("%flag+20")), ""},
+        {LOOK_UP "setp.eq.u32 %p, %id, 90000; @%p add.u64 %d, %flag, 20;" READ("%d") AS(99999, WRITE("%flag+20")),
+         "cross-block"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct stage stage;
+        stage_open(&stage, t, 2048);
+        stage_launch(&stage, NULL, cases[i].code, LARGE, THREADS);
+        stage_run(&stage);
+        CHECK_EQ_TEXT(t, cases[i].code, stage_causes(&stage), cases[i].causes);
+        stage_close(&stage);
+    }
+}
+
 static void test_a_million_threads_fit(struct test *t)
 {
     enum { MOST_KIB = 1 << 20 };
@@ -144,5 +166,5 @@ static void test_a_loop_of_launches_keeps_nothing(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_a_loop_of_launches_keeps_nothing), TEST_CASE(test_time_is_linear),
-          TEST_CASE(test_no_reader_is_forgotten), TEST_CASE(test_a_full_log_is_not_forgotten),
+          TEST_CASE(test_no_reader_is_forgotten), TEST_CASE(test_a_full_log_is_not_forgotten), TEST_CASE(test_a_table_is_not_forgotten), 
           TEST_CASE(test_a_million_threads_fit))

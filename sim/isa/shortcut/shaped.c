@@ -91,7 +91,6 @@ WS_INLINE void tell_of_shape(const struct ws_warp *warp, const struct ws_op *op,
     struct ws_access event = ws_access_event(warp, op, &region, warp->exec.lanes, shape->offsets);
     event.base = start;
     event.consecutive = shape->arrangement == WS_CONSECUTIVE;
-    event.pattern = shape;
     ws_tell_listener(warp, &event);
 }
 
