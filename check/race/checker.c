@@ -155,12 +155,14 @@ WS_INLINE bool may_be_witnessed(const struct ws_global_region *global)
     return global->witnesses.seen || ws_survey_is_due(&global->witnesses, &global->region.log);
 }
 
-__attribute__((noinline)) static bool is_witnessed(const struct ws_race_checker *checker, struct ws_global_region *global,
+__attribute__((noinline)) static bool is_witnessed(const struct ws_race_checker *checker,
+                                                   struct ws_global_region *global,
                                                    struct ws_footprint footprint)
 {
     const struct ws_race_region *region = &global->region;
     if (ws_survey_is_due(&global->witnesses, &region->log))
-        ws_witnesses_survey(&global->witnesses, &region->log, &checker->roster, global->task - 1, region->size);
+        ws_witnesses_survey(&global->witnesses, &region->log, &checker->roster, global->task - 1,
+                            region->size);
     return ws_is_witnessed(&global->witnesses, &footprint);
 }
 
@@ -176,7 +178,8 @@ WS_INLINE bool try_to_log(struct ws_race_checker *checker, struct ws_race_block 
     find_lanes(&visit, address_of(&visit));
     if (!ws_traits_clear(&visit) && !ws_log_misses_changes(&region->log, &visit.footprint))
         return false;
-    if (global && visit.footprint.offsets && may_be_witnessed(global) && is_witnessed(checker, global, visit.footprint))
+    if (global && visit.footprint.offsets && may_be_witnessed(global) &&
+        is_witnessed(checker, global, visit.footprint))
         return true;
     if (!ws_log_has_room(&region->log, &visit.footprint))
         return false;

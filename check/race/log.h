@@ -27,11 +27,11 @@ enum { WS_LOG_SITES = 8 };
 struct ws_log {
     WS_VEC(struct ws_log_run) runs;
     WS_VEC(struct ws_lane_pattern) patterns;
-    size_t generation_start;  /* The first run of its region's generation, or SIZE_MAX if that was flushed. */
-    size_t earlier_patterns;  /* How many belong to earlier launches, which share none with this one. */
+    size_t generation_start; /* The first run of its region's generation, or SIZE_MAX if that was flushed. */
+    size_t earlier_patterns; /* How many belong to earlier launches, which share none with this one. */
     /* By pc, the latest run of an instruction. It may be stale, and so any or none. */
     uint32_t last_runs[WS_LOG_SITES];
-    struct ws_range changed;  /* Holds all of the generation's accesses but weak reads. */
+    struct ws_range changed; /* Holds all of the generation's accesses but weak reads. */
 };
 
 /* The room that all of a checker's logs hold. */
@@ -136,8 +136,8 @@ WS_INLINE struct ws_log_run *ws_log_last_run(struct ws_log *log, const struct ws
     return is_known ? &log->runs.items[index] : NULL;
 }
 
-/* Offsets are kept relative to lane 0 where they fit, so that accesses of one shape share a pattern. It is looked
- * for in the instruction's last run, or else at the log's end. */
+/* Offsets are kept relative to lane 0 where they fit, so that accesses of one shape share a pattern. It is
+ * looked for in the instruction's last run, or else at the log's end. */
 WS_INLINE uint32_t ws_log_add_pattern(struct ws_log *log, const struct ws_footprint *footprint,
                                       const struct ws_log_run *last, uint64_t region_size, uint64_t *base)
 {
@@ -163,8 +163,8 @@ WS_INLINE void ws_log_note_change(struct ws_log *log, const struct ws_footprint 
 WS_INLINE bool ws_run_extend(struct ws_log_run *run, const struct ws_footprint *footprint, uint64_t base,
                              uint32_t pattern)
 {
-    if (run->time != footprint->time ||
-        run->block != footprint->block || run->lanes != footprint->lanes || run->pattern != pattern)
+    if (run->time != footprint->time || run->block != footprint->block || run->lanes != footprint->lanes ||
+        run->pattern != pattern)
         return false;
     int64_t distance = (int64_t)(base - run->base);
     int warps = (int)footprint->warp - run->warp;
@@ -189,7 +189,8 @@ WS_INLINE void ws_log_add(struct ws_log *log, const struct ws_footprint *footpri
     if (footprint->accessor->plane != WS_WEAK_READS)
         ws_log_note_change(log, footprint);
     /* Reads may go back past each other, but a proof needs each warp's reads and writes together. */
-    if (last && (last == WS_VEC_LAST(&log->runs) || !log->changed.end) && ws_run_extend(last, footprint, base, pattern))
+    if (last && (last == WS_VEC_LAST(&log->runs) || !log->changed.end) &&
+        ws_run_extend(last, footprint, base, pattern))
         return;
     log->last_runs[footprint->accessor->place.pc % WS_LOG_SITES] = log->runs.count;
     log->runs.items[log->runs.count++] = (struct ws_log_run){

@@ -34,8 +34,8 @@ static bool add_if_sealed(void *self, const struct ws_footprint *footprint)
     return true;
 }
 
-void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log, const struct ws_roster *roster,
-                         uint32_t task, uint64_t region_size)
+void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log,
+                         const struct ws_roster *roster, uint32_t task, uint64_t region_size)
 {
     if (!witnesses->seen)
         witnesses->seen = ws_shadow_create(region_size);

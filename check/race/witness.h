@@ -1,7 +1,7 @@
 /* Spares the log the scattered reads of a table that a launch goes through many times.
  *
- * A sealed read races with every later write of its launch, and only the launch's end orders it before anything.
- * So another weak read of the same bytes can show nothing new, and the ledger would drop it too. */
+ * A sealed read races with every later write of its launch, and only the launch's end orders it before
+ * anything. So another weak read of the same bytes can show nothing new, and the ledger would drop it too. */
 #ifndef WS_CHECK_RACE_WITNESS_H
 #define WS_CHECK_RACE_WITNESS_H
 
@@ -24,8 +24,8 @@ static inline bool ws_survey_is_due(const struct ws_witnesses *witnesses, const 
 }
 
 /* Adds the task's sealed reads that are in the log. */
-void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log, const struct ws_roster *roster,
-                         uint32_t task, uint64_t region_size);
+void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log,
+                         const struct ws_roster *roster, uint32_t task, uint64_t region_size);
 
 /* For a weak read with offsets, once there has been a survey. */
 bool ws_is_witnessed(const struct ws_witnesses *witnesses, const struct ws_footprint *footprint);

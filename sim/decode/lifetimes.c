@@ -47,9 +47,9 @@ struct liveness {
     const struct ptx_function *function;
     struct ws_register_flow *flows;
     bool counts_reads;
-    struct lists predecessors; /* By basic block. */
-    struct lists overwritten;  /* By register: the blocks that write it whatever the guards. */
-    struct lists exposed;      /* By register: the blocks that read it before they overwrite it. */
+    struct lists predecessors;  /* By basic block. */
+    struct lists overwritten;   /* By register: the blocks that write it whatever the guards. */
+    struct lists exposed;       /* By register: the blocks that read it before they overwrite it. */
     struct group_state *states; /* By basic block. */
     uint32_t lowest, highest;   /* Of the blocks whose state is not zero. */
 };

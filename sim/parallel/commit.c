@@ -4,7 +4,7 @@
 #include "sim/undefined/undefined.h"
 
 /* How far to prefetch. A diary most often lies in another core's cache. */
-enum { DIARY_AHEAD = 1024, WARPS_AHEAD = 6 };
+enum { DIARY_AHEAD = 1024, WARPS_AHEAD = 12 };
 
 /* Observers and the interpreter's own code expect a running warp at an operation, so it has stand-ins. The
  * sources' registers lie in the diary, as the frame's bank, and unwanted results go to another. */
@@ -76,6 +76,14 @@ WS_INLINE struct ws_access *take_access(struct replay *replay)
     return access;
 }
 
+/* A launch that has scouts has one observer of accesses at most. */
+WS_INLINE void announce(const struct replay *replay)
+{
+    const struct ws_access_listener *listener = &replay->block.sole_listener;
+    if (listener->on_access)
+        listener->on_access(listener->self, listener->block, &replay->event);
+}
+
 static void stand_in_for(struct replay *replay, const struct ws_op *op)
 {
     replay->stands_for = op;
@@ -97,7 +105,7 @@ WS_INLINE const struct ws_access *begin_write(struct replay *replay)
     access->op = &replay->op;
     size_t source_bytes = (size_t)replay->access.elements * ws_source_bytes(&replay->access);
     replay->warp.exec.banks[WS_BANK_FRAME] = (uint8_t *)take(replay, source_bytes);
-    WS_NOTIFY_BLOCK(&replay->block, on_access, access);
+    announce(replay);
     return access;
 }
 
@@ -139,9 +147,12 @@ static void store(struct replay *replay, bool is_mixed)
     uint8_t *to = access->allocation->bytes + access->base;
     size_t size = access->form->size;
     if (access->consecutive && access->lanes == WS_ALL_LANES) {
-        __builtin_prefetch(to + size * WARPS_AHEAD * WS_WARP_SIZE, 1);
-        write_bytes(to, from, WS_WARP_SIZE * size, is_mixed);
-        ws_shadow_define(shadow, access->base, WS_WARP_SIZE * size);
+        size_t length = WS_WARP_SIZE * size;
+        for (size_t at = 0; at < length; at += WS_HOST_CACHE_LINE)
+            __builtin_prefetch(to + WARPS_AHEAD * length + at, 1);
+        write_bytes(to, from, length, is_mixed);
+        if (ws_shadow_has_gaps(shadow))
+            ws_shadow_define(shadow, access->base, length);
         return;
     }
     WS_EACH_LANE_DOWNWARDS (lane, access->lanes)
@@ -163,6 +174,7 @@ static void replay_entry(struct replay *replay)
     struct ws_block *block = &replay->block;
     const struct ws_entry *entry = (const struct ws_entry *)replay->next;
     __builtin_prefetch(replay->next + DIARY_AHEAD);
+    __builtin_prefetch(replay->next + DIARY_AHEAD + WS_HOST_CACHE_LINE);
     if (entry->kind < WS_ENTRY_BARRIER_OPEN)
         take(replay, sizeof *entry);
     switch ((enum ws_entry_kind)entry->kind) {
@@ -187,7 +199,7 @@ static void replay_entry(struct replay *replay)
         break;
     case WS_ENTRY_LOAD:
         take_access(replay);
-        WS_NOTIFY_BLOCK(block, on_access, &replay->event);
+        announce(replay);
         break;
     case WS_ENTRY_STORE:
     case WS_ENTRY_MIXED_STORE:

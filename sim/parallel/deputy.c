@@ -36,7 +36,7 @@ static void on_block_end(void *self, void *block)
 }
 
 /* An acquire or a release could order global accesses through shared ones, or the other way round. */
-static void record_access(struct ws_scout *scout, enum ws_entry_kind kind, const struct ws_access *access)
+WS_INLINE void record_access(struct ws_scout *scout, enum ws_entry_kind kind, const struct ws_access *access)
 {
     if (WS_UNLIKELY(access->form->acquires || access->form->releases || access->peer ||
                     ws_scout_is_full(scout)))

@@ -63,6 +63,13 @@ WS_INLINE bool ws_scout_reads_in_place(const struct ws_scout *scout, const struc
     return claim->allocation == allocation && claim->usage == WS_USAGE_READ && !claim->has_tags;
 }
 
+/* Whether a weak store is known to need only an entry in the diary. */
+WS_INLINE bool ws_scout_only_writes(const struct ws_scout *scout, const struct ws_allocation *allocation)
+{
+    const struct ws_claim *claim = &scout->recent_claims[allocation->number % WS_RECENT_CLAIMS];
+    return claim->allocation == allocation && claim->usage == WS_USAGE_WRITTEN;
+}
+
 /* One block could otherwise fill the host's memory. */
 static inline bool ws_scout_is_full(const struct ws_scout *scout)
 {

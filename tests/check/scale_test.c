@@ -109,7 +109,8 @@ static void test_a_table_is_not_forgotten(struct test *t)
     } cases[] = {
         {LOOK_UP READ("%d") AS(99999, WRITE("%flag+16")), "cross-block"},
         {LOOK_UP READ("%d") AS(99999, WRITE("%flag+20")), ""},
-        {LOOK_UP "setp.eq.u32 %p, %id, 90000; @%p add.u64 %d, %flag, 20;" READ("%d") AS(99999, WRITE("%flag+20")),
+        {LOOK_UP "setp.eq.u32 %p, %id, 90000; @%p add.u64 %d, %flag, 20;" READ("%d")
+             AS(99999, WRITE("%flag+20")),
          "cross-block"},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
@@ -166,5 +167,5 @@ static void test_a_loop_of_launches_keeps_nothing(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_a_loop_of_launches_keeps_nothing), TEST_CASE(test_time_is_linear),
-          TEST_CASE(test_no_reader_is_forgotten), TEST_CASE(test_a_full_log_is_not_forgotten), TEST_CASE(test_a_table_is_not_forgotten), 
-          TEST_CASE(test_a_million_threads_fit))
+          TEST_CASE(test_no_reader_is_forgotten), TEST_CASE(test_a_full_log_is_not_forgotten),
+          TEST_CASE(test_a_table_is_not_forgotten), TEST_CASE(test_a_million_threads_fit))

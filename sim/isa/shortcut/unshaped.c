@@ -63,6 +63,24 @@ WS_INLINE void tell_of_short_run(const struct ws_warp *warp, const struct ws_op 
     ws_tell_listener(warp, &event);
 }
 
+/* A scout's store of a whole warp's consecutive words. */
+WS_INLINE bool try_to_put_off(const struct ws_warp *warp, const struct ws_op *op,
+                              const struct ws_region *region, uint64_t start)
+{
+    const size_t length = WS_WARP_SIZE * sizeof(uint32_t);
+    struct ws_scout *scout = warp->block->grid->scout;
+    if (!scout || !region->allocation || !ws_scout_only_writes(scout, region->allocation) ||
+        ws_scout_is_full(scout))
+        return false;
+    struct ws_access event =
+        ws_access_event(warp, op, region, WS_ALL_LANES, ws_offsets_for(sizeof(uint32_t)));
+    event.base = start;
+    event.consecutive = true;
+    ws_copy_vectors(ws_diary_add_access(scout->diary, WS_ENTRY_STORE, &event, length),
+                    ws_register(&warp->exec, op->args[WS_DATA_ARG]), length);
+    return true;
+}
+
 /* A whole warp's consecutive lanes, in shared memory or in the allocation that the instruction used last. */
 WS_INLINE bool try_whole_run(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort,
                              bool is_observed)
@@ -75,7 +93,9 @@ WS_INLINE bool try_whole_run(struct ws_exec *exec, const struct ws_op *op, struc
                        &start) ||
         start % sort.size || start + length > region.size || ws_is_tracked(warp, sort))
         return false;
-    if (is_observed && (ws_is_followed(warp->block, sort) || !is_in_place(warp, sort, &region)))
+    if (is_observed && ws_is_followed(warp->block, sort))
+        return sort.action == WS_STORES && try_to_put_off(warp, op, &region, start);
+    if (is_observed && !is_in_place(warp, sort, &region))
         return false;
     if (ws_shadow_has_gaps(region.shadow)) {
         if (!is_observed ||
