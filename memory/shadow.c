@@ -75,6 +75,22 @@ void ws_shadow_define(struct ws_shadow *shadow, uint64_t offset, uint64_t size)
     }
 }
 
+/* Neighbours in one word are defined together: each update of it would wait for the one before. */
+void ws_shadow_define_pieces(struct ws_shadow *shadow, uint64_t base, const uint32_t *offsets, uint64_t bytes)
+{
+    uint64_t word = (base + offsets[0]) / WORD_BITS, gathered = 0;
+    for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++) {
+        uint64_t offset = base + offsets[lane];
+        if (offset / WORD_BITS != word) {
+            ws_shadow_define_piece(shadow, word * WORD_BITS, gathered);
+            word = offset / WORD_BITS;
+            gathered = 0;
+        }
+        gathered |= bytes << offset % WORD_BITS;
+    }
+    ws_shadow_define_piece(shadow, word * WORD_BITS, gathered);
+}
+
 uint32_t ws_shadow_get(const struct ws_shadow *shadow, uint64_t offset)
 {
     if (!shadow || offset >= shadow->size || ws_shadow_piece_is_defined(shadow, offset, 1))

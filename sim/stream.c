@@ -97,7 +97,7 @@ static void follow_legacy_rules(struct ws_stream *stream)
         return;
     struct ws_stream *legacy = ws_legacy_stream(stream->device);
     WS_VEC_EACH (other, &stream->device->streams) {
-        if (stream == legacy ? (*other)->is_blocking : *other == legacy && stream->is_blocking)
+        if (stream == legacy ? (*other)->is_blocking : *other == legacy)
             clock_join(&stream->clock, &(*other)->clock);
     }
 }

@@ -40,7 +40,7 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
     return true;
 }
 
-static struct ws_footprint footprint_at(const struct ws_log *log, const struct ws_roster *roster,
+struct ws_footprint ws_log_footprint(const struct ws_log *log, const struct ws_roster *roster,
                                         const struct ws_log_run *run, int64_t step)
 {
     const struct ws_accessor *accessor = roster->accessors.all.items[run->accessor];
@@ -61,7 +61,7 @@ void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_
 {
     WS_VEC_EACH (run, &log->runs) {
         for (unsigned step = 0; step < run->count; step++) {
-            struct ws_footprint footprint = footprint_at(log, roster, run, step);
+            struct ws_footprint footprint = ws_log_footprint(log, roster, run, step);
             struct ws_piece pieces[WS_WARP_SIZE];
             unsigned count = ws_footprint_split(&footprint, pieces);
             for (unsigned i = 0; i < count; i++)
@@ -188,7 +188,7 @@ bool ws_log_replay(const struct ws_log *log, const struct ws_roster *roster,
 {
     for (size_t i = log->generation_start; i < log->runs.count; i++) {
         for (unsigned step = 0; step < log->runs.items[i].count; step++) {
-            struct ws_footprint footprint = footprint_at(log, roster, &log->runs.items[i], step);
+            struct ws_footprint footprint = ws_log_footprint(log, roster, &log->runs.items[i], step);
             if (footprint.length || !accepts(proof, &footprint))
                 return false;
         }

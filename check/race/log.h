@@ -21,7 +21,7 @@ struct ws_log_run {
     uint8_t warp, warp_step;
 };
 
-enum { WS_LOG_SITES = 8 };
+enum { WS_LOG_SITES = 32 };
 
 /* A zeroed struct is an empty log. */
 struct ws_log {
@@ -29,7 +29,7 @@ struct ws_log {
     WS_VEC(struct ws_lane_pattern) patterns;
     size_t generation_start; /* The first run of its region's generation, or SIZE_MAX if that was flushed. */
     size_t earlier_patterns; /* How many belong to earlier launches, which share none with this one. */
-    /* By pc, the latest run of an instruction. It may be stale, and so any or none. */
+    /* By accessor, the latest run of an instruction. It may be stale, and so any or none. */
     uint32_t last_runs[WS_LOG_SITES];
     struct ws_range changed; /* Holds all of the generation's accesses but weak reads. */
 };
@@ -64,6 +64,10 @@ static inline bool ws_log_has_room(const struct ws_log *log, const struct ws_foo
 /* Makes room for the footprint, unless the log is as large as it may be. An empty log always can. */
 bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct ws_footprint *footprint,
                  uint64_t region_size);
+
+/* One access of a run. */
+struct ws_footprint ws_log_footprint(const struct ws_log *log, const struct ws_roster *roster,
+                                     const struct ws_log_run *run, int64_t step);
 
 /* Moves all its accesses into the ledger. */
 void ws_log_flush(struct ws_log *log, struct ws_ledger *ledger, const struct ws_roster *roster);
@@ -131,7 +135,7 @@ WS_INLINE void ws_pattern_set(struct ws_lane_pattern *restrict pattern, const ui
 /* NULL if the footprint's instruction has none, or it is forgotten. */
 WS_INLINE struct ws_log_run *ws_log_last_run(struct ws_log *log, const struct ws_footprint *footprint)
 {
-    uint32_t index = log->last_runs[footprint->accessor->place.pc % WS_LOG_SITES];
+    uint32_t index = log->last_runs[footprint->accessor->id % WS_LOG_SITES];
     bool is_known = index < log->runs.count && log->runs.items[index].accessor == footprint->accessor->id;
     return is_known ? &log->runs.items[index] : NULL;
 }
@@ -192,7 +196,7 @@ WS_INLINE void ws_log_add(struct ws_log *log, const struct ws_footprint *footpri
     if (last && (last == WS_VEC_LAST(&log->runs) || !log->changed.end) &&
         ws_run_extend(last, footprint, base, pattern))
         return;
-    log->last_runs[footprint->accessor->place.pc % WS_LOG_SITES] = log->runs.count;
+    log->last_runs[footprint->accessor->id % WS_LOG_SITES] = log->runs.count;
     log->runs.items[log->runs.count++] = (struct ws_log_run){
         .time = footprint->time,
         .base = base,

@@ -1,4 +1,4 @@
-/* Spares the log the scattered reads of a table that a launch goes through many times.
+/* Spares the log the reads of a table that a launch goes through many times.
  *
  * A sealed read races with every later write of its launch, and only the launch's end orders it before
  * anything. So another weak read of the same bytes can show nothing new, and the ledger would drop it too. */
@@ -23,11 +23,11 @@ static inline bool ws_survey_is_due(const struct ws_witnesses *witnesses, const 
     return log->patterns.count - log->earlier_patterns >= witnesses->next_survey;
 }
 
-/* Adds the task's sealed reads that are in the log. */
+/* Adds sealed reads of the task from the log, when that is due or the log is full. */
 void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log,
                          const struct ws_roster *roster, uint32_t task, uint64_t region_size);
 
-/* For a weak read with offsets, once there has been a survey. */
+/* For a weak read, once there has been a survey. */
 bool ws_is_witnessed(const struct ws_witnesses *witnesses, const struct ws_footprint *footprint);
 
 #endif

@@ -196,9 +196,7 @@ void ws_kernel_decode(struct ws_kernel *kernel)
 const struct ws_call_chain *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
                                               const struct ptx_function *callee)
 {
-    uint64_t key =
-        ws_hash_mix(ws_hash_mix(ws_hash_mix(0, (uintptr_t)call.context), call.pc), (uintptr_t)callee);
-    uint64_t *known = ws_map_at(&kernel->contexts, key);
+    uint64_t *known = ws_map_at(&kernel->contexts, ws_call_key(call, callee));
     for (const struct ws_call_chain *outer = call.context; outer && !*known; outer = outer->caller) {
         if (outer->function == callee)
             *known = (uintptr_t)outer;

@@ -141,6 +141,12 @@ struct ws_kernel *ws_kernel_of(struct ws_program *program, const struct ptx_func
 void ws_kernel_decode(struct ws_kernel *kernel);
 void ws_kernel_destroy(struct ws_kernel *kernel);
 
+/* Tells apart the calls of a kernel. */
+static inline uint64_t ws_call_key(struct ws_place call, const struct ptx_function *callee)
+{
+    return ws_hash_mix(ws_hash_mix(ws_hash_mix(0, (uintptr_t)call.context), call.pc), (uintptr_t)callee);
+}
+
 /* The context for a call made at `call`. */
 const struct ws_call_chain *ws_kernel_context(struct ws_kernel *kernel, struct ws_place call,
                                               const struct ptx_function *callee);

@@ -1,6 +1,5 @@
 /* The sorts of instruction that analyses tell apart. The ranges follow the order of frontend/rows/sync.def
- * and async.def.
- */
+ * and async.def. */
 #ifndef WS_SIM_DECODE_SORTS_H
 #define WS_SIM_DECODE_SORTS_H
 

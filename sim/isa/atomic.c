@@ -288,7 +288,6 @@ WS_BIND(atomic)
                                                         : any_updates)[ws_addressing_of(access)];
 }
 
-/* As measured, a bulk addition keeps denormals unless its tensor's type flushes them. */
 /* As measured, a bulk addition passes a NaN on without quieting it. */
 static uint64_t add_f64_in_bulk(struct operands in)
 {
@@ -297,6 +296,7 @@ static uint64_t add_f64_in_bulk(struct operands in)
     return isnan(ws_f64(in.old)) ? in.old : add_f64(in);
 }
 
+/* As measured, a bulk addition keeps denormals unless its tensor's type flushes them. */
 static void reduce_elements(const struct ptx_insn *insn, enum ptx_type type, bool flushes, uint8_t *to,
                             const uint8_t *from, size_t bytes)
 {

@@ -20,6 +20,10 @@ WS_INLINE void fetch_words(uint32_t *restrict words, const struct ws_reach *reac
     const struct ws_region *region = &reach->region;
     if (reach->dense && (size == sizeof(uint32_t) || region->space == PTX_LOCAL)) {
         ws_copy_vectors(words, reach->dense + ws_local_index(at, 0), WS_LOCAL_ROW);
+    } else if (reach->dense && size == 2 * sizeof(uint32_t)) {
+        const ws_words *pairs = (const ws_words *)reach->dense;
+        WS_EACH_VECTOR(vector)
+        ((ws_words *)words)[vector] = halves(at & 4, pairs[2 * vector], pairs[2 * vector + 1]);
     } else if (reach->dense && size == 4 * sizeof(uint32_t)) {
         const ws_words *quads = (const ws_words *)reach->dense;
         WS_EACH_VECTOR(vector)

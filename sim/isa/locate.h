@@ -263,15 +263,19 @@ WS_INLINE void ws_locate_in_frame(struct ws_warp *warp, const struct ws_memory_o
     ((ws_words *)reach->offsets)[vector] = start + ws_lane_numbers(vector) * sizeof(uint32_t);
 }
 
+bool WS_FOR_WIDTH(ws_locate_local)(struct ws_warp *warp, const struct ws_memory_op *access, struct ws_reach *reach);
+
 /* Returns false if the access must be taken piecewise. */
 WS_INLINE bool ws_locate(struct ws_warp *warp, const struct ws_op *op, enum ws_addressing addressing,
                          uint32_t size, struct ws_reach *reach)
 {
-    if (addressing == WS_ADDRESS_SHARED || addressing == WS_ADDRESS_GENERIC)
-        return ws_locate_in_region(warp, op, addressing, size, reach);
-    if (addressing == WS_ADDRESS_FRAME)
+    if (addressing == WS_ADDRESS_FRAME) {
         ws_locate_in_frame(warp, op->detail, size, reach);
-    return addressing == WS_ADDRESS_FRAME;
+        return true;
+    }
+    if (addressing != WS_ADDRESS_OTHER && ws_locate_in_region(warp, op, addressing, size, reach))
+        return true;
+    return addressing != WS_ADDRESS_SHARED && WS_FOR_WIDTH(ws_locate_local)(warp, op->detail, reach);
 }
 
 /* Defines the handler `name`. `fast` and `general` are ws_performers; the first may count on `size`. The

@@ -48,6 +48,42 @@ WS_INLINE void store_narrow(const struct ws_reach *reach, const uint32_t *words,
         SCATTER(uint8_t, bytes, words[lane]);
 }
 
+/* Each stores all 32 lanes side by side, from so many registers. */
+#define DEFINE_INTERLEAVING(name, type, count)                                      \
+    static void name(uint8_t *restrict dense, const uint32_t *const *registers)     \
+    {                                                                               \
+        const uint32_t *words[count];                                               \
+        memcpy((void *)words, (const void *)registers, sizeof words);               \
+        WS_INDEPENDENT for (size_t lane = 0; lane < WS_WARP_SIZE; lane++)           \
+        {                                                                           \
+            _Pragma("GCC unroll 4") for (size_t element = 0; element < (count); element++) \
+                ((type *)dense)[lane * (count) + element] = words[element][lane];   \
+        }                                                                           \
+    }
+
+DEFINE_INTERLEAVING(store_bytes, uint8_t, 1)
+DEFINE_INTERLEAVING(store_halves, uint16_t, 1)
+DEFINE_INTERLEAVING(store_pairs, uint32_t, 2)
+DEFINE_INTERLEAVING(store_quads, uint32_t, 4)
+
+/* Returns false if the access is none of those. */
+static bool store_interleaved(const struct ws_exec *exec, const struct ws_memory_op *access,
+                              const struct ws_reach *reach)
+{
+    enum { MOST_ELEMENTS = 4 };
+    static void (*const by_form[sizeof(uint32_t) + 1][MOST_ELEMENTS + 1])(uint8_t *, const uint32_t *const *) = {
+        [1] = {[1] = store_bytes}, [2] = {[1] = store_halves}, [4] = {[2] = store_pairs, [4] = store_quads}};
+    if (!reach->dense || reach->lanes != WS_ALL_LANES || reach->region.space == PTX_LOCAL ||
+        access->form.element_size > sizeof(uint32_t) || access->elements > MOST_ELEMENTS ||
+        !by_form[access->form.element_size][access->elements])
+        return false;
+    const uint32_t *registers[MOST_ELEMENTS] = {0};
+    for (uint32_t element = 0; element < access->elements; element++)
+        registers[element] = ws_register(exec, access->src[element]);
+    by_form[access->form.element_size][access->elements](reach->dense, registers);
+    return true;
+}
+
 WS_INLINE bool store(struct ws_warp *warp, const struct ws_op *op, const struct ws_reach *reach,
                      uint32_t element_size, uint32_t elements)
 {
@@ -63,7 +99,9 @@ WS_INLINE bool store(struct ws_warp *warp, const struct ws_op *op, const struct 
     bool is_watched = reach->region.allocation && warp->block->grid->device->watch.is_on;
     if (WS_UNLIKELY(access->form.scope != WS_SCOPE_NONE || is_watched))
         ws_note_store(warp, op, reach);
-    for (uint32_t element = 0, at = 0; element < elements; element++, at += element_size) {
+    bool is_one_word = element_size == sizeof(uint32_t) && elements == 1;
+    bool is_stored = !is_one_word && store_interleaved(&warp->exec, access, reach);
+    for (uint32_t element = 0, at = 0; element < elements && !is_stored; element++, at += element_size) {
         const void *from = ws_register(&warp->exec, access->src[element]);
         if (element_size == sizeof(uint32_t))
             store_words(reach, from, at, size);

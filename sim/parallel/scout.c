@@ -159,9 +159,7 @@ bool ws_scout_run(struct ws_scout *scout, uint64_t first_block, uint64_t blocks,
 const struct ws_call_chain *ws_scout_context(struct ws_scout *scout, struct ws_place call,
                                              const struct ptx_function *callee)
 {
-    uint64_t key =
-        ws_hash_mix(ws_hash_mix(ws_hash_mix(0, (uintptr_t)callee), (uintptr_t)call.context), call.pc);
-    uint64_t *known = ws_map_at(&scout->contexts, key);
+    uint64_t *known = ws_map_at(&scout->contexts, ws_call_key(call, callee));
     if (!*known) {
         pthread_mutex_lock(&scout->claims->lock);
         *known = (uintptr_t)ws_kernel_context(scout->grid.kernel, call, callee);

@@ -1,7 +1,7 @@
 /* From a warp's addresses to the bytes that they name.
  *
  * sim/isa/locate.h handles the common case, in which every lane is aligned and in bounds of one region. All
- * else comes here: lanes in several regions, local memory, and faults. */
+ * else comes here: lanes in several regions, callers' frames, and faults. */
 #ifndef WS_SIM_RUN_ACCESS_H
 #define WS_SIM_RUN_ACCESS_H
 

@@ -1,7 +1,9 @@
-/* A block's barriers, and fences.
+/* A block's barriers.
  *
  * PTX ISA, "bar, barrier": a warp's lanes wait for each other, and then the warp arrives as 32 threads.
  * Threads that have exited hold up neither step. */
+#include "sim/run/barrier.h"
+
 #include "sim/run/handlers.h"
 #include "sim/run/report.h"
 #include "sim/weak/weak.h"
@@ -90,41 +92,12 @@ static bool is_complete(const struct ws_block *block, const struct ws_barrier *b
                             : all_have_arrived(block, barrier);
 }
 
-/* PTX ISA, "bar, barrier", leaves an aligned barrier undefined unless all threads take the same branches to
- * it. But "exit" releases it, and today's GPUs do, so this is only a warning. */
-static void report_desertion(const struct ws_block *block, const struct ws_barrier *barrier,
-                             const struct ws_desertion *desertion)
-{
-    const struct ws_warp *warp = &block->warps[barrier->first_thread / WS_WARP_SIZE];
-    const struct ws_warp *deserter = &block->warps[desertion->thread / WS_WARP_SIZE];
-    struct ws_place place = barrier->first_place;
-    struct ws_stretch skipped = desertion->branch->deserted;
-    bool is_skipped =
-        place.context == desertion->place.context && place.pc >= skipped.first && place.pc < skipped.end;
-    bool has_exited = !(deserter->live & ws_lane_bit(desertion->thread % WS_WARP_SIZE));
-    struct ws_report report;
-    if (!is_skipped || !has_exited ||
-        (barrier->first_op->mode & (WS_BARRIER_ALIGNED | WS_BARRIER_COUNTED)) != WS_BARRIER_ALIGNED ||
-        !ws_checks(block->grid, WS_KIND_BARRIER_DIVERGENCE) ||
-        !ws_report_pair(&report, warp, WS_KIND_BARRIER_DIVERGENCE, barrier->first_place, desertion->place))
-        return;
-    report.finding.severity = WS_SEVERITY_WARNING;
-    ws_report_lane(&report, warp, barrier->first_thread % WS_WARP_SIZE, barrier->first_place,
-                   "barrier reached");
-    ws_report_lane(&report, deserter, desertion->thread % WS_WARP_SIZE, desertion->place, "branch taken");
-    WS_NOTE(
-        &report,
-        "the barrier opens only once those threads have exited, so they run on without waiting for the others");
-    report.finding.help = "move the barrier out of the condition or loop on which the threads disagree";
-    ws_report_end(&report, "some threads wait at barrier (1), while others skip it at (2) and go on working");
-}
-
 /* Returns NULL, for a handler to return. */
 static const struct ws_op *open_barrier(struct ws_block *block, uint32_t number)
 {
     struct ws_barrier *barrier = &block->barriers[number];
     for (uint32_t i = 0; i < block->desertion_count; i++)
-        report_desertion(block, barrier, &block->desertions[i]);
+        ws_report_desertion(block, barrier, &block->desertions[i]);
     block->desertion_count = 0;
     if (block->is_observed)
         announce_opening(block, number);
@@ -142,52 +115,6 @@ void ws_recount_barriers(struct ws_block *block)
     WS_EACH_LANE_IN (number, block->busy_barriers) {
         if (is_complete(block, &block->barriers[number]))
             open_barrier(block, number);
-    }
-}
-
-static const char *count_text(struct ws_arena *arena, uint32_t threads)
-{
-    return threads ? ws_arena_printf(arena, "%u threads", threads) : "the whole block";
-}
-
-static bool begin_mismatch(struct ws_report *report, const struct ws_warp *warp, const struct ws_path *path,
-                           const struct ws_barrier *barrier)
-{
-    if (!ws_report_pair(report, warp, WS_KIND_BARRIER_DIVERGENCE, barrier->first_place, ws_path_place(path)))
-        return false;
-    ws_report_lane(report, &warp->block->warps[barrier->first_thread / WS_WARP_SIZE],
-                   barrier->first_thread % WS_WARP_SIZE, barrier->first_place, "barrier reached");
-    ws_report_lane(report, warp, ws_first_lane(path->lanes), ws_path_place(path), "barrier reached");
-    return true;
-}
-
-/* Compares an arrival with the first one. Producers and consumers rightly meet from different places, but
- * they give a count or use the form that is not aligned. */
-static void check_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number)
-{
-    const struct ws_barrier *barrier = &warp->block->barriers[number];
-    uint32_t first = barrier->first_op->mode, mine = path->waiting_op->mode, threads = threads_of(warp, path);
-    bool counts_differ = threads != barrier->threads;
-    bool reductions_differ = (first ^ mine) & WS_BARRIER_REDUCES;
-    bool places_differ = barrier->first_op != path->waiting_op &&
-                         ((first | mine) & (WS_BARRIER_ALIGNED | WS_BARRIER_COUNTED)) == WS_BARRIER_ALIGNED;
-    struct ws_report report;
-    if (!(counts_differ || reductions_differ || places_differ) ||
-        !begin_mismatch(&report, warp, path, barrier))
-        return;
-    if (counts_differ) {
-        report.finding.help = "give every arrival at a barrier the same thread count";
-        ws_report_end(&report, "barrier %u is for %s at (1), but for %s at (2)", number,
-                      count_text(report.arena, barrier->threads), count_text(report.arena, threads));
-    } else if (places_differ) {
-        WS_NOTE(&report, "all threads that have not exited must reach the same `__syncthreads()`");
-        report.finding.help = "move the barrier out of the condition or loop on which the threads disagree";
-        ws_report_end(&report, "threads of a block meet barrier %u from different places, (1) and (2)",
-                      number);
-    } else {
-        report.finding.help = "use the same kind of barrier in all threads";
-        ws_report_end(&report, "(1) and (2) meet at barrier %u, but do not ask it for the same reduction",
-                      number);
     }
 }
 
@@ -210,7 +137,7 @@ WS_INLINE void count_path(struct ws_warp *warp, struct ws_path *path, uint32_t n
         barrier->threads = threads_of(warp, path);
     } else if (WS_UNLIKELY(op != barrier->first_op || op->mode & WS_BARRIER_COUNTED) &&
                ws_checks(warp->block->grid, WS_KIND_BARRIER_DIVERGENCE)) {
-        check_arrival(warp, path, number);
+        ws_check_arrival(warp, path, number, threads_of(warp, path));
     }
     if (WS_UNLIKELY(op != barrier->first_op))
         warp->block->keeps_epochs = warp->block->skips_unrivalled = false;
@@ -237,7 +164,7 @@ WS_INLINE void arrive(struct ws_warp *warp, uint32_t number, bool waits)
         open_barrier(block, number);
 }
 
-static bool gathers_at_barrier(const struct ws_path *path)
+bool ws_gathers_at_barrier(const struct ws_path *path)
 {
     return path->state == WS_PATH_GATHERING && ws_is_barrier(ws_insn_at(ws_path_place(path)));
 }
@@ -248,7 +175,7 @@ void ws_try_barrier(struct ws_warp *warp)
     uint32_t numbers = 0;
     bool waits = false;
     WS_VEC_EACH (path, &warp->paths) {
-        if (gathers_at_barrier(path)) {
+        if (ws_gathers_at_barrier(path)) {
             gathered |= path->lanes;
             numbers |= 1u << ws_barrier_number(warp, path);
             waits |= !(path->waiting_op->mode & WS_BARRIER_ARRIVES);
@@ -257,32 +184,10 @@ void ws_try_barrier(struct ws_warp *warp)
     if (gathered != warp->live || ws_lane_count(numbers) != 1)
         return;
     WS_VEC_EACH (path, &warp->paths) {
-        if (gathers_at_barrier(path))
+        if (ws_gathers_at_barrier(path))
             count_path(warp, path, ws_first_lane(numbers));
     }
     arrive(warp, ws_first_lane(numbers), waits);
-}
-
-void ws_report_split_barriers(struct ws_warp *warp)
-{
-    const struct ws_path *first = NULL;
-    WS_VEC_EACH (path, &warp->paths) {
-        if (!gathers_at_barrier(path))
-            continue;
-        first = first ? first : path;
-        uint32_t one = ws_barrier_number(warp, first), other = ws_barrier_number(warp, path);
-        struct ws_report report;
-        if (one == other || !ws_report_pair(&report, warp, WS_KIND_BARRIER_DIVERGENCE, ws_path_place(first),
-                                            ws_path_place(path)))
-            continue;
-        ws_report_lane(&report, warp, ws_first_lane(first->lanes), ws_path_place(first), "barrier %u reached",
-                       one);
-        ws_report_lane(&report, warp, ws_first_lane(path->lanes), ws_path_place(path), "barrier %u reached",
-                       other);
-        WS_NOTE(&report, "a warp arrives at a barrier as a whole, so each part waits for the other");
-        report.finding.help = "choose the barrier by warp, and not by thread";
-        ws_report_end(&report, "lanes of one warp wait at different barriers, (1) and (2)");
-    }
 }
 
 const struct ws_op *ws_run_barrier(struct ws_exec *exec, const struct ws_op *op)
@@ -338,24 +243,4 @@ const struct ws_op *ws_run_block_barrier(struct ws_exec *exec, const struct ws_o
     barrier->waiting |= self;
     block->ready &= ~self;
     return WS_UNLIKELY(all_have_arrived(block, barrier)) ? open_barrier(block, 0) : NULL;
-}
-
-/* Under coherent memory a fence only tells the observers. */
-const struct ws_op *ws_run_fence(struct ws_exec *exec, const struct ws_op *op)
-{
-    struct ws_warp *warp = ws_warp_of(exec);
-    struct ws_place place = ws_place_of(warp, op);
-    const struct ptx_insn *insn = ws_insn_at(place);
-    struct ws_fence fence = {
-        .place = place,
-        .warp = warp->index,
-        .lanes = exec->lanes,
-        .scope = ws_scope_of(insn),
-        .acquires = !ptx_has(insn, PTX_MOD_RELEASE),
-        .releases = !ptx_has(insn, PTX_MOD_ACQUIRE),
-    };
-    WS_NOTIFY_BLOCK(warp->block, on_fence, &fence);
-    if (warp->block->grid->is_weak)
-        ws_weak_fence(warp, &fence);
-    return op + 1;
 }

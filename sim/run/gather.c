@@ -216,8 +216,8 @@ const struct ws_op *ws_run_collective(struct ws_exec *exec, const struct ws_op *
     }
     if (grid->is_lockstep || !(named & ~meeting.present)) {
         finish(&meeting, meeting.present);
-        warp->fuel++; /* Going on is charged for. The vector form goes on for free, and schedules must agree.
-                       */
+        /* Going on is charged for. The vector form goes on for free, and schedules must agree. */
+        warp->fuel++;
     } else {
         ws_complete_gathers(warp);
     }

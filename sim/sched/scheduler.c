@@ -2,11 +2,10 @@
 #include "sim/sched/scheduler.h"
 
 #include "sim/debug/player.h"
-
 #include "sim/timing/timing.h"
 #include "sim/weak/weak.h"
 
-enum { MOST_RECORDED_CHOICES = 1 << 16, FINGERPRINT_BITS = 24 };
+enum { MOST_RECORDED_CHOICES = 1 << 16 };
 
 static const struct ws_policy *const policies[WS_POLICY_COUNT] = {
     [WS_POLICY_ROUND_ROBIN] = &ws_round_robin_policy,
@@ -81,11 +80,6 @@ void ws_device_follow(struct ws_device *device, const struct ws_schedule *schedu
     device->scheduler = ws_scheduler_create(device, schedule, records);
     device->options.reconvergence = schedule->reconvergence;
     ws_follow_moves(device, &schedule->choices);
-}
-
-uint32_t ws_device_fingerprint(const struct ws_device *device)
-{
-    return device->fingerprint;
 }
 
 bool ws_device_holds_work(const struct ws_device *device)
@@ -196,37 +190,6 @@ void ws_note_step_access(struct ws_warp *warp, const struct ws_access *access)
         ws_search_note_access(scheduler->search, warp, access);
 }
 
-/* Only the words of the instructions count. Paths, comments and line numbers may change, and so may names,
- * which for static functions nvcc derives from the path. */
-static uint32_t fingerprint(const struct ptx_module *module)
-{
-    uint64_t hash = 0;
-    for (const struct ptx_function *function = module->functions;
-         function < module->functions + module->function_count; function++) {
-        for (const struct ptx_insn *insn = function->insns; insn < function->insns + function->insn_count;
-             insn++) {
-            const char *text = module->sources[function->source].text + insn->offset;
-            size_t length = 0;
-            while (length < insn->length && text[length] > ' ')
-                length++;
-            hash = ws_hash_bytes(hash, text, length);
-        }
-    }
-    return hash % ws_bit_mask(FINGERPRINT_BITS) + 1;
-}
-
-static void check_fingerprint(struct ws_device *device, const struct ws_grid *grid)
-{
-    if (!device->fingerprint)
-        device->fingerprint = fingerprint(grid->kernel->program->module);
-    uint32_t wanted = device->scheduler ? device->scheduler->schedule.program : 0;
-    if (!wanted || wanted == device->fingerprint)
-        return;
-    ws_fail(&device->error, WS_BAD_INPUT,
-            "the schedule does not fit this program: it was made for other device code");
-    ws_error_help(&device->error, "use the build that printed the token, or run `warpsim fuzz` on this one");
-}
-
 static uint64_t settle_for_launch(struct ws_scheduler *scheduler, const struct ws_grid *grid,
                                   enum ws_choice_kind kind, uint64_t proposal)
 {
@@ -240,7 +203,7 @@ static uint64_t settle_for_launch(struct ws_scheduler *scheduler, const struct w
 void ws_schedule_grid(struct ws_grid *grid)
 {
     struct ws_scheduler *scheduler = grid->device->scheduler;
-    check_fingerprint(grid->device, grid);
+    ws_check_fingerprint(grid->device, grid);
     bool is_chosen = scheduler && scheduler->policy &&
                      (scheduler->is_timed ? grid->task->is_checked
                                           : scheduler->schedule.launch == (int64_t)grid->task->launch_number);

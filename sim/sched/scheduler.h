@@ -118,6 +118,9 @@ void ws_schedule_grid(struct ws_grid *grid);
 /* A steered grid ends, finished or not. */
 void ws_unschedule_grid(struct ws_grid *grid);
 
+/* Takes the fingerprint at the first launch, and gives the device an error if its schedule has another. */
+void ws_check_fingerprint(struct ws_device *device, const struct ws_grid *grid);
+
 /* Runs the steered grids until one has finished, or the round ends. */
 enum ws_turn ws_steer(struct ws_scheduler *scheduler);
 

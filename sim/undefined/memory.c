@@ -2,6 +2,9 @@
 #include "sim/undefined/rules.h"
 #include "sim/undefined/undefined.h"
 
+/* With more, it is quicker to take all 32: idle lanes repeat the offset of one that is not. */
+enum { FEW_LANES = 12 };
+
 static uint64_t lane_index(const struct ws_reach *reach, unsigned lane)
 {
     return reach->base + reach->offsets[lane];
@@ -31,6 +34,8 @@ static ws_lanes lanes_with_gaps(const struct ws_reach *reach, const struct ws_ac
             continue;
         uint64_t used = form->used_bytes >> at & ws_bit_mask(piece),
                  base = ws_byte_index(&reach->region, reach->base, at);
+        if (ws_lane_count(reach->lanes) > FEW_LANES && ws_shadow_pieces_are_defined(shadow, base, reach->offsets, used))
+            continue;
         WS_EACH_LANE_IN (lane, reach->lanes)
             lanes |= (ws_lanes)!ws_shadow_piece_is_defined(shadow, base + reach->offsets[lane], used) << lane;
     }
@@ -46,6 +51,10 @@ static void define_reach(const struct ws_reach *reach, uint32_t size)
         if (is_one_run(reach)) {
             ws_shadow_define(shadow, base + reach->offsets[ws_first_lane(reach->lanes)],
                              (uint64_t)piece * ws_lane_count(reach->lanes));
+            continue;
+        }
+        if (ws_lane_count(reach->lanes) > FEW_LANES) {
+            ws_shadow_define_pieces(shadow, base, reach->offsets, ws_bit_mask(piece));
             continue;
         }
         WS_EACH_LANE_IN (lane, reach->lanes)

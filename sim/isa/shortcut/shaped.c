@@ -94,19 +94,17 @@ WS_INLINE void tell_of_shape(const struct ws_warp *warp, const struct ws_op *op,
     ws_tell_listener(warp, &event);
 }
 
-/* In a variable with gaps, only a whole warp's consecutive words are cheap to test or to define. */
+/* In a variable with gaps, a whole warp's load must miss them, and its store fills them. */
 WS_INLINE bool pass_gaps(const struct ws_exec *exec, struct ws_sort sort, const struct ws_shape *shape,
                          struct ws_shadow *shadow, uint32_t start)
 {
-    if (shape->arrangement != WS_CONSECUTIVE || exec->lanes != WS_ALL_LANES)
+    if (exec->lanes != WS_ALL_LANES)
         return false;
-    if (sort.action == WS_LOADS)
-        return ws_shadow_run_is_defined(shadow, start, WS_WARP_SIZE * sizeof(uint32_t));
-    ws_shadow_define_run(shadow, start, WS_WARP_SIZE * sizeof(uint32_t));
-    return true;
+    return shape->arrangement == WS_CONSECUTIVE ? ws_run_passes_gaps(shadow, sort, start)
+                                                : ws_words_pass_gaps(shadow, sort, start, shape->offsets);
 }
 
-WS_INLINE bool try_shaped(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort, bool is_observed)
+WS_INLINE bool try_shaped(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort, bool is_careful)
 {
     const struct ws_warp *warp = ws_warp_of(exec);
     const struct ws_shape *shape = WS_ARG(struct ws_shape, WS_SHAPE_ARG);
@@ -116,27 +114,28 @@ WS_INLINE bool try_shaped(struct ws_exec *exec, const struct ws_op *op, struct w
         (exec->lanes != WS_ALL_LANES && shape->arrangement != WS_CONSECUTIVE))
         return false;
     if (ws_shadow_has_gaps(store->shadow) &&
-        !(is_observed && pass_gaps(exec, sort, shape, store->shadow, start)))
+        !(is_careful && pass_gaps(exec, sort, shape, store->shadow, start)))
         return false;
-    if (is_observed && warp->block->has_observers)
+    if (is_careful && ws_is_heard(warp, op, sort))
         tell_of_shape(warp, op, shape, store, start);
     move_shaped(exec, op, sort, shape, store->bytes + start);
     return true;
 }
 
-#define DEFINE_SHAPED(name, action, unshaped)                                                          \
-    static const struct ws_sort name##_sort = {action, WS_ADDRESS_SHARED, sizeof(uint32_t)};           \
-    __attribute__((noinline)) WS_HANDLER(name##_observed)                                              \
-    {                                                                                                  \
-        if (ws_is_followed(ws_warp_of(exec)->block, name##_sort))                                      \
-            return ws_access_of(op)->in_full(exec, op);                                                \
-        return try_shaped(exec, op, name##_sort, true) ? ws_go_on(exec, op + 1) : unshaped(exec, op);  \
-    }                                                                                                  \
-    const struct ws_op *WS_FOR_WIDTH(name)(struct ws_exec * exec, const struct ws_op *op)              \
-    {                                                                                                  \
-        if (ws_is_observed(ws_warp_of(exec), op, name##_sort))                                         \
-            return name##_observed(exec, op);                                                          \
-        return try_shaped(exec, op, name##_sort, false) ? ws_go_on(exec, op + 1) : unshaped(exec, op); \
+/* The careful handler deals with observers and with gaps. */
+#define DEFINE_SHAPED(name, action, unshaped) \
+    static const struct ws_sort name##_sort = {action, WS_ADDRESS_SHARED, sizeof(uint32_t)}; \
+    __attribute__((noinline)) WS_HANDLER(name##_careful) \
+    { \
+        if (ws_is_followed(ws_warp_of(exec)->block, name##_sort)) \
+            return ws_access_of(op)->in_full(exec, op); \
+        return try_shaped(exec, op, name##_sort, true) ? ws_go_on(exec, op + 1) : unshaped(exec, op); \
+    } \
+    const struct ws_op *WS_FOR_WIDTH(name)(struct ws_exec * exec, const struct ws_op *op) \
+    { \
+        if (ws_is_observed(ws_warp_of(exec), op, name##_sort) || !try_shaped(exec, op, name##_sort, false)) \
+            return name##_careful(exec, op); \
+        return ws_go_on(exec, op + 1); \
     }
 
 DEFINE_SHAPED(ws_load_shaped, WS_LOADS, WS_FOR_WIDTH(ws_load_unshaped))

@@ -73,6 +73,23 @@ WS_INLINE void ws_tell_listener(const struct ws_warp *warp, const struct ws_acce
     listener->on_access(listener->self, listener->block, event);
 }
 
+/* In memory that has gaps: whether a whole warp's load misses them. Its store fills them. */
+WS_INLINE bool ws_run_passes_gaps(struct ws_shadow *shadow, struct ws_sort sort, uint64_t start)
+{
+    if (sort.action != WS_STORES)
+        return ws_shadow_run_is_defined(shadow, start, (uint64_t)WS_WARP_SIZE * sort.size);
+    ws_shadow_define_run(shadow, start, (uint64_t)WS_WARP_SIZE * sort.size);
+    return true;
+}
+
+WS_INLINE bool ws_words_pass_gaps(struct ws_shadow *shadow, struct ws_sort sort, uint64_t base, const uint32_t *offsets)
+{
+    if (sort.action != WS_STORES)
+        return ws_shadow_pieces_are_defined(shadow, base, offsets, ws_bit_mask(sort.size));
+    ws_shadow_define_pieces(shadow, base, offsets, ws_bit_mask(sort.size));
+    return true;
+}
+
 /* Extends each of 32 bytes to a word. */
 WS_INLINE void ws_extend_bytes(void *to, const uint8_t *dense, bool is_signed, ws_lanes writable)
 {

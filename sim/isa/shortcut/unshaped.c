@@ -97,13 +97,8 @@ WS_INLINE bool try_whole_run(struct ws_exec *exec, const struct ws_op *op, struc
         return sort.action == WS_STORES && try_to_put_off(warp, op, &region, start);
     if (is_observed && !is_in_place(warp, sort, &region))
         return false;
-    if (ws_shadow_has_gaps(region.shadow)) {
-        if (!is_observed ||
-            (sort.action == WS_LOADS && !ws_shadow_run_is_defined(region.shadow, start, length)))
-            return false;
-        if (sort.action == WS_STORES)
-            ws_shadow_define_run(region.shadow, start, length);
-    }
+    if (ws_shadow_has_gaps(region.shadow) && !(is_observed && ws_run_passes_gaps(region.shadow, sort, start)))
+        return false;
     if (region.allocation)
         ws_prefetch_run(warp, op, region.bytes + start, length);
     if (is_observed && warp->block->has_observers)
@@ -180,7 +175,7 @@ WS_INLINE void move_scattered(struct ws_exec *exec, const struct ws_op *op, stru
     }
 }
 
-/* A word for each of the 32 lanes, anywhere in one region that is wholly defined. */
+/* A word for each of the 32 lanes, anywhere in one region. */
 WS_INLINE bool try_scattered(struct ws_exec *exec, const struct ws_op *op, struct ws_sort sort)
 {
     struct ws_warp *warp = ws_warp_of(exec);
@@ -189,11 +184,12 @@ WS_INLINE bool try_scattered(struct ws_exec *exec, const struct ws_op *op, struc
     uint64_t first_offset;
     if (sort.size != sizeof(uint32_t) || exec->lanes != WS_ALL_LANES || needs_full_handler(warp, sort) ||
         !ws_find_first(warp, op, addresses, WS_ONLY_RECENT, &region, &first_offset) ||
-        ws_shadow_has_gaps(region.shadow) || !is_in_place(warp, sort, &region) ||
+        !is_in_place(warp, sort, &region) ||
         (sort.action == WS_ADDS && region.allocation && ws_has_other_writers(region.allocation)))
         return false;
     _Alignas(WS_VECTOR_BYTES) uint32_t offsets[WS_WARP_SIZE];
-    if (!ws_find_offsets(offsets, addresses, first_offset, region.size))
+    if (!ws_find_offsets(offsets, addresses, first_offset, region.size) ||
+        (ws_shadow_has_gaps(region.shadow) && !ws_words_pass_gaps(region.shadow, sort, 0, offsets)))
         return false;
     if (region.allocation)
         ws_prefetch_ahead(warp, op, &region, first_offset, addresses);
