@@ -50,8 +50,8 @@ static inline void ws_shadow_define_piece(struct ws_shadow *shadow, uint64_t off
 }
 
 /* The same for 32 such pieces, each at `base` plus its offset. */
-WS_INLINE bool ws_shadow_pieces_are_defined(const struct ws_shadow *shadow, uint64_t base, const uint32_t *offsets,
-                                            uint64_t bytes)
+WS_INLINE bool ws_shadow_pieces_are_defined(const struct ws_shadow *shadow, uint64_t base,
+                                            const uint32_t *offsets, uint64_t bytes)
 {
     const uint64_t *words = shadow->defined;
     uint64_t defined = UINT64_MAX;
@@ -61,7 +61,8 @@ WS_INLINE bool ws_shadow_pieces_are_defined(const struct ws_shadow *shadow, uint
     return !(bytes & ~defined);
 }
 
-void ws_shadow_define_pieces(struct ws_shadow *shadow, uint64_t base, const uint32_t *offsets, uint64_t bytes);
+void ws_shadow_define_pieces(struct ws_shadow *shadow, uint64_t base, const uint32_t *offsets,
+                             uint64_t bytes);
 
 /* The same for a run at any offset, whose size is a constant multiple of 32 bytes. */
 WS_INLINE bool ws_shadow_run_is_defined(const struct ws_shadow *shadow, uint64_t offset, uint64_t size)

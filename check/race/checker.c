@@ -178,8 +178,7 @@ WS_INLINE bool try_to_log(struct ws_race_checker *checker, struct ws_race_block 
     find_lanes(&visit, address_of(&visit));
     if (!ws_traits_clear(&visit) && !ws_log_misses_changes(&region->log, &visit.footprint))
         return false;
-    if (global && may_be_witnessed(global) &&
-        is_witnessed(checker, global, visit.footprint))
+    if (global && may_be_witnessed(global) && is_witnessed(checker, global, visit.footprint))
         return true;
     if (!ws_log_has_room(&region->log, &visit.footprint))
         return false;

@@ -78,42 +78,81 @@ static ws_lanes recall(struct ws_element_claims *claims, const struct ws_footpri
     return returning;
 }
 
-/* `own` holds those of the elements that their thread has touched before. */
-WS_INLINE bool claim_in_group(struct ws_claim_group *group, uint64_t elements, uint64_t own, bool writes)
+/* Elements of one group, and those of them that their thread has touched before. */
+struct batch {
+    uint64_t group;
+    uint64_t elements, own;
+};
+
+WS_INLINE bool claim_batch(struct ws_element_claims *claims, struct batch batch, bool writes)
 {
-    uint64_t foreign = group->touched & elements & ~own;
-    group->touched |= elements;
+    struct ws_claim_group *group = &claims->groups[batch.group];
+    uint64_t touched = group->touched, foreign = touched & batch.elements & ~batch.own;
+    if (!touched)
+        WS_VEC_PUSH(&claims->used_groups, batch.group);
+    group->touched = touched | batch.elements;
     if (writes) {
-        group->written |= elements;
-        return !(foreign | (group->common & elements));
+        group->written |= batch.elements;
+        return !(foreign | (group->common & batch.elements));
     }
     group->common |= foreign;
     return !(foreign & group->written);
 }
 
-/* Takes together the lanes whose elements follow one another in a group. */
-bool ws_claim_elements(struct ws_element_claims *claims, const struct ws_footprint *footprint)
+WS_INLINE uint64_t element_of(const struct ws_footprint *footprint, unsigned lane)
 {
-    const struct ws_accessor *accessor = footprint->accessor;
-    const uint32_t *offsets = footprint->offsets;
-    if (claims->element_size && claims->element_size != accessor->size)
-        return false;
-    claims->element_size = accessor->size;
-    bool writes = accessor->form->kind != WS_READ;
-    ws_lanes returning = recall(claims, footprint);
-    ws_lanes followed =
-        offsets ? lanes_apart_by(offsets, offsets + 1, accessor->size, WS_WARP_SIZE - 1) : WS_ALL_LANES >> 1;
+    return ws_lane_offset(footprint, lane) >> footprint->accessor->size_log2;
+}
+
+/* `followed` has the lanes whose element comes just before the next lane's. */
+static bool claim_by_runs(struct ws_element_claims *claims, const struct ws_footprint *footprint,
+                          ws_lanes returning, ws_lanes followed)
+{
     for (ws_lanes rest = footprint->lanes; rest;) {
         unsigned lane = ws_first_lane(rest);
-        uint64_t element = ws_lane_offset(footprint, lane) >> accessor->size_log2;
+        uint64_t element = element_of(footprint, lane);
         unsigned place = element % GROUP_ELEMENTS, length = ws_first_lane(~followed >> lane) + 1;
         uint64_t run = rest >> lane & ((UINT64_C(1) << WS_MIN(length, GROUP_ELEMENTS - place)) - 1);
-        struct ws_claim_group *group = &claims->groups[element / GROUP_ELEMENTS];
-        if (!group->touched)
-            WS_VEC_PUSH(&claims->used_groups, element / GROUP_ELEMENTS);
-        if (!claim_in_group(group, run << place, (uint64_t)(returning >> lane) << place, writes))
+        struct batch batch = {element / GROUP_ELEMENTS, run << place, (uint64_t)(returning >> lane) << place};
+        if (!claim_batch(claims, batch, footprint->accessor->form->kind != WS_READ))
             return false;
         rest &= ~(run << lane);
     }
     return true;
+}
+
+/* A lane that meets another of its access begins a new batch, and so finds the element touched. */
+static bool claim_by_lanes(struct ws_element_claims *restrict claims,
+                           const struct ws_footprint *restrict access, ws_lanes returning)
+{
+    const uint32_t *offsets = access->offsets;
+    const uint64_t base = access->base;
+    const unsigned size_log2 = access->accessor->size_log2;
+    const bool writes = access->accessor->form->kind != WS_READ;
+    struct batch batch = {.group = element_of(access, ws_first_lane(access->lanes)) / GROUP_ELEMENTS};
+    WS_EACH_LANE_IN (lane, access->lanes) {
+        uint64_t element = (base + offsets[lane]) >> size_log2, bit = UINT64_C(1) << element % GROUP_ELEMENTS;
+        if (element / GROUP_ELEMENTS != batch.group || batch.elements & bit) {
+            if (!claim_batch(claims, batch, writes))
+                return false;
+            batch = (struct batch){.group = element / GROUP_ELEMENTS};
+        }
+        batch.elements |= bit;
+        batch.own |= returning & ws_lane_bit(lane) ? bit : 0;
+    }
+    return claim_batch(claims, batch, writes);
+}
+
+bool ws_claim_elements(struct ws_element_claims *claims, const struct ws_footprint *footprint)
+{
+    const uint32_t *offsets = footprint->offsets, size = footprint->accessor->size;
+    if (claims->element_size && claims->element_size != size)
+        return false;
+    claims->element_size = size;
+    ws_lanes returning = recall(claims, footprint);
+    ws_lanes followed =
+        offsets ? lanes_apart_by(offsets, offsets + 1, size, WS_WARP_SIZE - 1) : WS_ALL_LANES >> 1;
+    bool has_long_runs = 3 * ws_lane_count(footprint->lanes & ~followed) <= ws_lane_count(footprint->lanes);
+    return !offsets || has_long_runs ? claim_by_runs(claims, footprint, returning, followed)
+                                     : claim_by_lanes(claims, footprint, returning);
 }

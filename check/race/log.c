@@ -41,7 +41,7 @@ bool ws_log_grow(struct ws_log *log, struct ws_log_budget *budget, const struct 
 }
 
 struct ws_footprint ws_log_footprint(const struct ws_log *log, const struct ws_roster *roster,
-                                        const struct ws_log_run *run, int64_t step)
+                                     const struct ws_log_run *run, int64_t step)
 {
     const struct ws_accessor *accessor = roster->accessors.all.items[run->accessor];
     uint32_t length = accessor->form->is_bulk ? run->pattern : 0;

@@ -16,14 +16,9 @@ void ws_region_place(struct ws_race_checker *checker, struct ws_race_region *reg
     region->has_releases = region->has_small_releases = false;
 }
 
-static bool is_shared(const struct ws_race_region *region)
-{
-    return region->address < WS_WINDOW_SIZE;
-}
-
 static struct ws_log_budget *budget_of(struct ws_race_checker *checker, const struct ws_race_region *region)
 {
-    return is_shared(region) ? &checker->shared_log_budget : &checker->log_budget;
+    return region->address < WS_WINDOW_SIZE ? &checker->shared_log_budget : &checker->log_budget;
 }
 
 void ws_region_free(struct ws_race_checker *checker, struct ws_race_region *region)
@@ -47,7 +42,8 @@ void ws_region_make_room(const struct ws_visit *visit)
     while (!ws_log_grow(&region->log, budget_of(checker, region), &visit->footprint, region->size)) {
         if (visit->access->allocation) {
             struct ws_global_region *global = checker->regions.items[visit->access->allocation->number];
-            ws_witnesses_survey(&global->witnesses, &region->log, &checker->roster, visit->block->task->id, region->size);
+            ws_witnesses_survey(&global->witnesses, &region->log, &checker->roster, visit->block->task->id,
+                                region->size);
         }
         ws_log_flush(&region->log, &region->ledger, &checker->roster);
     }
@@ -88,8 +84,7 @@ static bool is_proved(struct ws_race_region *region, const struct ws_roster *ros
         if (ws_log_is_clear_of(&region->log, roster, region->generation, footprint))
             return true;
         region->proof = WS_BY_STRIPES;
-        bool suits_stripes = !footprint->offsets || !is_shared(region); /* There, claims cost less. */
-        if (suits_stripes && begin_stripes(region, roster) && ws_stripes_add(&region->stripes, footprint))
+        if (begin_stripes(region, roster) && ws_stripes_add(&region->stripes, footprint))
             return true;
     } else if (region->proof == WS_BY_STRIPES && ws_stripes_add(&region->stripes, footprint)) {
         return true;

@@ -29,8 +29,8 @@ static void add_if_sealed(struct ws_shadow *seen, const struct ws_roster *roster
         ws_shadow_define_piece(seen, ws_lane_offset(footprint, lane), accessor->form->used_bytes);
 }
 
-void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log, const struct ws_roster *roster,
-                         uint32_t task, uint64_t region_size)
+void ws_witnesses_survey(struct ws_witnesses *witnesses, const struct ws_log *log,
+                         const struct ws_roster *roster, uint32_t task, uint64_t region_size)
 {
     if (!witnesses->seen)
         witnesses->seen = ws_shadow_create(region_size);

@@ -4,7 +4,8 @@
 /* NULL if none holds the byte. */
 static const struct ws_frame_range *variable_at(const struct ws_code *code, uint64_t offset)
 {
-    for (const struct ws_frame_range *local = code->locals; local < code->locals + code->local_count; local++) {
+    for (const struct ws_frame_range *local = code->locals; local < code->locals + code->local_count;
+         local++) {
         if (offset - local->offset < local->size)
             return local;
     }
@@ -33,7 +34,8 @@ WS_INLINE bool locate(struct ws_warp *warp, const struct ws_memory_op *access, e
                       struct ws_reach *reach)
 {
     uint32_t size = access->form.size;
-    struct ws_addresses addresses = {ws_register(&warp->exec, access->address), addressing, warp->exec.lanes, size};
+    struct ws_addresses addresses = {ws_register(&warp->exec, access->address), addressing, warp->exec.lanes,
+                                     size};
     uint64_t first = ws_lane_address(addresses, ws_first_lane(addresses.lanes));
     first = addressing == WS_ADDRESS_GENERIC ? first + ws_displacement(&warp->exec, access)
                                              : WS_LOCAL_WINDOW + (uint32_t)(first + access->offset);
@@ -49,7 +51,8 @@ WS_INLINE bool locate(struct ws_warp *warp, const struct ws_memory_op *access, e
     return true;
 }
 
-bool WS_FOR_WIDTH(ws_locate_local)(struct ws_warp *warp, const struct ws_memory_op *access, struct ws_reach *reach)
+bool WS_FOR_WIDTH(ws_locate_local)(struct ws_warp *warp, const struct ws_memory_op *access,
+                                   struct ws_reach *reach)
 {
     if (access->form.kind == WS_ATOMIC)
         return false;

@@ -263,7 +263,8 @@ WS_INLINE void ws_locate_in_frame(struct ws_warp *warp, const struct ws_memory_o
     ((ws_words *)reach->offsets)[vector] = start + ws_lane_numbers(vector) * sizeof(uint32_t);
 }
 
-bool WS_FOR_WIDTH(ws_locate_local)(struct ws_warp *warp, const struct ws_memory_op *access, struct ws_reach *reach);
+bool WS_FOR_WIDTH(ws_locate_local)(struct ws_warp *warp, const struct ws_memory_op *access,
+                                   struct ws_reach *reach);
 
 /* Returns false if the access must be taken piecewise. */
 WS_INLINE bool ws_locate(struct ws_warp *warp, const struct ws_op *op, enum ws_addressing addressing,

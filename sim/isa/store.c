@@ -49,16 +49,16 @@ WS_INLINE void store_narrow(const struct ws_reach *reach, const uint32_t *words,
 }
 
 /* Each stores all 32 lanes side by side, from so many registers. */
-#define DEFINE_INTERLEAVING(name, type, count)                                      \
-    static void name(uint8_t *restrict dense, const uint32_t *const *registers)     \
-    {                                                                               \
-        const uint32_t *words[count];                                               \
-        memcpy((void *)words, (const void *)registers, sizeof words);               \
-        WS_INDEPENDENT for (size_t lane = 0; lane < WS_WARP_SIZE; lane++)           \
-        {                                                                           \
-            _Pragma("GCC unroll 4") for (size_t element = 0; element < (count); element++) \
-                ((type *)dense)[lane * (count) + element] = words[element][lane];   \
-        }                                                                           \
+#define DEFINE_INTERLEAVING(name, type, count)                                              \
+    static void name(uint8_t *restrict dense, const uint32_t *const *registers)             \
+    {                                                                                       \
+        const uint32_t *words[count];                                                       \
+        memcpy((void *)words, (const void *)registers, sizeof words);                       \
+        WS_INDEPENDENT for (size_t lane = 0; lane < WS_WARP_SIZE; lane++)                   \
+        {                                                                                   \
+            _Pragma("GCC unroll 4") for (size_t element = 0; element < (count); element++)( \
+                (type *)dense)[lane * (count) + element] = words[element][lane];            \
+        }                                                                                   \
     }
 
 DEFINE_INTERLEAVING(store_bytes, uint8_t, 1)
@@ -71,7 +71,8 @@ static bool store_interleaved(const struct ws_exec *exec, const struct ws_memory
                               const struct ws_reach *reach)
 {
     enum { MOST_ELEMENTS = 4 };
-    static void (*const by_form[sizeof(uint32_t) + 1][MOST_ELEMENTS + 1])(uint8_t *, const uint32_t *const *) = {
+    static void (*const by_form[sizeof(uint32_t) + 1][MOST_ELEMENTS + 1])(uint8_t *,
+                                                                          const uint32_t *const *) = {
         [1] = {[1] = store_bytes}, [2] = {[1] = store_halves}, [4] = {[2] = store_pairs, [4] = store_quads}};
     if (!reach->dense || reach->lanes != WS_ALL_LANES || reach->region.space == PTX_LOCAL ||
         access->form.element_size > sizeof(uint32_t) || access->elements > MOST_ELEMENTS ||

@@ -6,7 +6,7 @@
 /* PTX ISA, "bar, barrier", leaves an aligned barrier undefined unless all threads take the same branches to
  * it. But "exit" releases it, and today's GPUs do, so this is only a warning. */
 void ws_report_desertion(const struct ws_block *block, const struct ws_barrier *barrier,
-                             const struct ws_desertion *desertion)
+                         const struct ws_desertion *desertion)
 {
     const struct ws_warp *warp = &block->warps[barrier->first_thread / WS_WARP_SIZE];
     const struct ws_warp *deserter = &block->warps[desertion->thread / WS_WARP_SIZE];
@@ -50,7 +50,8 @@ static bool begin_mismatch(struct ws_report *report, const struct ws_warp *warp,
 
 /* Compares an arrival with the first one. Producers and consumers rightly meet from different places, but
  * they give a count or use the form that is not aligned. */
-void ws_check_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number, uint32_t threads)
+void ws_check_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number,
+                      uint32_t threads)
 {
     const struct ws_barrier *barrier = &warp->block->barriers[number];
     uint32_t first = barrier->first_op->mode, mine = path->waiting_op->mode;

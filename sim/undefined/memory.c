@@ -34,12 +34,25 @@ static ws_lanes lanes_with_gaps(const struct ws_reach *reach, const struct ws_ac
             continue;
         uint64_t used = form->used_bytes >> at & ws_bit_mask(piece),
                  base = ws_byte_index(&reach->region, reach->base, at);
-        if (ws_lane_count(reach->lanes) > FEW_LANES && ws_shadow_pieces_are_defined(shadow, base, reach->offsets, used))
+        if (ws_lane_count(reach->lanes) > FEW_LANES &&
+            ws_shadow_pieces_are_defined(shadow, base, reach->offsets, used))
             continue;
         WS_EACH_LANE_IN (lane, reach->lanes)
             lanes |= (ws_lanes)!ws_shadow_piece_is_defined(shadow, base + reach->offsets[lane], used) << lane;
     }
     return lanes;
+}
+
+static void define_pieces(const struct ws_reach *reach, uint64_t base, uint64_t bytes)
+{
+    struct ws_shadow *shadow = reach->region.shadow;
+    bool is_likely_rewritten = reach->region.space == PTX_LOCAL;
+    if (ws_lane_count(reach->lanes) <= FEW_LANES) {
+        WS_EACH_LANE_IN (lane, reach->lanes)
+            ws_shadow_define_piece(shadow, base + reach->offsets[lane], bytes);
+    } else if (!is_likely_rewritten || !ws_shadow_pieces_are_defined(shadow, base, reach->offsets, bytes)) {
+        ws_shadow_define_pieces(shadow, base, reach->offsets, bytes);
+    }
 }
 
 static void define_reach(const struct ws_reach *reach, uint32_t size)
@@ -48,17 +61,11 @@ static void define_reach(const struct ws_reach *reach, uint32_t size)
     uint32_t piece = piece_size(reach, size);
     for (uint32_t at = 0; at < size && ws_shadow_has_gaps(shadow); at += piece) {
         uint64_t base = ws_byte_index(&reach->region, reach->base, at);
-        if (is_one_run(reach)) {
+        if (is_one_run(reach))
             ws_shadow_define(shadow, base + reach->offsets[ws_first_lane(reach->lanes)],
                              (uint64_t)piece * ws_lane_count(reach->lanes));
-            continue;
-        }
-        if (ws_lane_count(reach->lanes) > FEW_LANES) {
-            ws_shadow_define_pieces(shadow, base, reach->offsets, ws_bit_mask(piece));
-            continue;
-        }
-        WS_EACH_LANE_IN (lane, reach->lanes)
-            ws_shadow_define_piece(shadow, base + reach->offsets[lane], ws_bit_mask(piece));
+        else
+            define_pieces(reach, base, ws_bit_mask(piece));
     }
 }
 

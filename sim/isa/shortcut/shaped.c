@@ -123,19 +123,19 @@ WS_INLINE bool try_shaped(struct ws_exec *exec, const struct ws_op *op, struct w
 }
 
 /* The careful handler deals with observers and with gaps. */
-#define DEFINE_SHAPED(name, action, unshaped) \
-    static const struct ws_sort name##_sort = {action, WS_ADDRESS_SHARED, sizeof(uint32_t)}; \
-    __attribute__((noinline)) WS_HANDLER(name##_careful) \
-    { \
-        if (ws_is_followed(ws_warp_of(exec)->block, name##_sort)) \
-            return ws_access_of(op)->in_full(exec, op); \
-        return try_shaped(exec, op, name##_sort, true) ? ws_go_on(exec, op + 1) : unshaped(exec, op); \
-    } \
-    const struct ws_op *WS_FOR_WIDTH(name)(struct ws_exec * exec, const struct ws_op *op) \
-    { \
+#define DEFINE_SHAPED(name, action, unshaped)                                                               \
+    static const struct ws_sort name##_sort = {action, WS_ADDRESS_SHARED, sizeof(uint32_t)};                \
+    __attribute__((noinline)) WS_HANDLER(name##_careful)                                                    \
+    {                                                                                                       \
+        if (ws_is_followed(ws_warp_of(exec)->block, name##_sort))                                           \
+            return ws_access_of(op)->in_full(exec, op);                                                     \
+        return try_shaped(exec, op, name##_sort, true) ? ws_go_on(exec, op + 1) : unshaped(exec, op);       \
+    }                                                                                                       \
+    const struct ws_op *WS_FOR_WIDTH(name)(struct ws_exec * exec, const struct ws_op *op)                   \
+    {                                                                                                       \
         if (ws_is_observed(ws_warp_of(exec), op, name##_sort) || !try_shaped(exec, op, name##_sort, false)) \
-            return name##_careful(exec, op); \
-        return ws_go_on(exec, op + 1); \
+            return name##_careful(exec, op);                                                                \
+        return ws_go_on(exec, op + 1);                                                                      \
     }
 
 DEFINE_SHAPED(ws_load_shaped, WS_LOADS, WS_FOR_WIDTH(ws_load_unshaped))

@@ -82,7 +82,8 @@ WS_INLINE bool ws_run_passes_gaps(struct ws_shadow *shadow, struct ws_sort sort,
     return true;
 }
 
-WS_INLINE bool ws_words_pass_gaps(struct ws_shadow *shadow, struct ws_sort sort, uint64_t base, const uint32_t *offsets)
+WS_INLINE bool ws_words_pass_gaps(struct ws_shadow *shadow, struct ws_sort sort, uint64_t base,
+                                  const uint32_t *offsets)
 {
     if (sort.action != WS_STORES)
         return ws_shadow_pieces_are_defined(shadow, base, offsets, ws_bit_mask(sort.size));
