@@ -107,6 +107,7 @@ struct ws_debugger {
 
     WS_VEC(struct ws_checkpoint) checkpoints; /* The history. */
     uint64_t next_checkpoint;
+    uint64_t checkpoint_period; /* In instructions, or 0 for the usual. */
     struct ws_saved_pages saved_pages;
     struct ws_page_pool pages;
     struct ws_write_log writes;

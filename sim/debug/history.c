@@ -3,7 +3,7 @@
 
 /* A reverse step goes over a period twice, at some 10 ns an instruction. A large snapshot is taken less
  * often, so that snapshots never cost more than a small part of the run. */
-enum { PERIOD = 1 << 20, SNAPSHOT_BYTES_PER_INSTRUCTION = 4 };
+enum { USUAL_PERIOD = 1 << 20, SNAPSHOT_BYTES_PER_INSTRUCTION = 4 };
 enum { MOST_CHECKPOINTS = 64, FEWEST_CHECKPOINTS = 4, MOST_BYTES = 1 << 30 };
 
 static void free_checkpoint(struct ws_checkpoint *checkpoint)
@@ -62,8 +62,9 @@ static bool can_have_history(const struct ws_debugger *debugger)
 static void plan_next_checkpoint(struct ws_debugger *debugger)
 {
     const struct ws_checkpoint *last = WS_VEC_LAST(&debugger->checkpoints);
+    uint64_t period = debugger->checkpoint_period ? debugger->checkpoint_period : USUAL_PERIOD;
     debugger->next_checkpoint =
-        last->time + WS_MAX(PERIOD, last->snapshot.keeper.size / SNAPSHOT_BYTES_PER_INSTRUCTION);
+        last->time + WS_MAX(period, last->snapshot.keeper.size / SNAPSHOT_BYTES_PER_INSTRUCTION);
     debugger->saved_pages.era++;
 }
 

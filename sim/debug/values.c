@@ -98,8 +98,15 @@ bool ws_inspect_memory(const struct ws_device *device, struct ws_viewpoint from,
     struct ws_region region;
     if (!ws_find_region(device, from, address, size, &region))
         return false;
+    uint64_t offset = address - region.address;
+    if (region.space != PTX_LOCAL && ws_shadow_find_gap(region.shadow, offset, size) == offset + size) {
+        memcpy(bytes, region.bytes + offset, size);
+        if (undefined)
+            memset(undefined, 0, size);
+        return true;
+    }
     for (uint64_t byte = 0; byte < size; byte++) {
-        uint64_t index = ws_region_index(&region, address - region.address + byte, from.lane);
+        uint64_t index = ws_region_index(&region, offset + byte, from.lane);
         ((uint8_t *)bytes)[byte] = region.bytes[index];
         if (undefined)
             undefined[byte] = region.shadow ? (uint8_t)ws_shadow_get(region.shadow, index) : 0;

@@ -15,13 +15,22 @@ static bool confirms(void *self, struct ws_stop *stop)
     return ((const struct desk *)self)->confirmed >> stop->reason & 1;
 }
 
+/* Every snapshot of a timed launch holds the tags of L2, and these kernels touch a few lines. */
+static const struct ws_gpu *gpu_with_small_l2(struct test *t)
+{
+    struct ws_gpu *gpu = ws_arena_copy(&t->arena, ws_default_gpu(), sizeof *gpu);
+    gpu->timing.l2_bytes = 64 << 10;
+    return gpu;
+}
+
 bool desk_open(struct desk *desk, struct test *t, struct desk_plan plan)
 {
     static const uint32_t zeros[OUT_WORDS];
     struct rig *rig = &desk->rig;
     *desk = (struct desk){.confirmed = UINT32_MAX};
     if (!rig_open(rig, t, plan.kernel,
-                  (struct ws_device_options){.checks = WS_ALL_KINDS,
+                  (struct ws_device_options){.gpu = gpu_with_small_l2(t),
+                                             .checks = WS_ALL_KINDS,
                                              .is_debugged = !plan.is_undebugged,
                                              .is_timed = plan.schedule == &desk_timed}))
         return false;
@@ -81,6 +90,19 @@ static uint64_t hash_region(uint64_t hash, const struct ws_device *device, struc
     return ws_hash_bytes(ws_hash_bytes(hash, bytes, region.size), undefined, region.size);
 }
 
+/* Those that each lane has for itself, or else the others. */
+static uint64_t hash_variables(uint64_t hash, const struct rig *rig, struct ws_viewpoint from, bool own)
+{
+    for (uint32_t i = 0; i < rig->module->variable_count; i++) {
+        const struct ptx_variable *variable = &rig->module->variables[i];
+        uint64_t address, size;
+        bool is_own = variable->space == PTX_LOCAL || variable->space == PTX_PARAM;
+        if (is_own == own && ws_inspect_variable(rig->device, from, variable, &address, &size))
+            hash = hash_region(hash, rig->device, from, address);
+    }
+    return hash;
+}
+
 static uint64_t hash_warp(uint64_t hash, const struct rig *rig, const struct ws_warp_view *warp,
                           struct ws_arena *arena)
 {
@@ -93,11 +115,9 @@ static uint64_t hash_warp(uint64_t hash, const struct rig *rig, const struct ws_
         hash = ws_hash_mix(ws_hash_mix(hash, (uint64_t)path->lanes << 32 | path->place.pc), path->activity);
         for (uint32_t reg = 0; ws_inspect_register(rig->device, from, reg, &values); reg++)
             hash = ws_hash_mix(ws_hash_bytes(hash, values.of, sizeof values.of), values.undefined);
-        uint64_t address, size;
-        for (uint32_t i = 0; i < rig->module->variable_count; i++) {
-            if (ws_inspect_variable(rig->device, from, &rig->module->variables[i], &address, &size))
-                hash = hash_region(hash, rig->device, from, address);
-        }
+        hash = hash_variables(hash, rig, from, true);
+        if (path == paths)
+            hash = hash_variables(hash, rig, from, false);
     }
     return hash;
 }

@@ -1,5 +1,6 @@
 /* Random walks through a launch, held to a run that had no debugger. */
 #include "base/random.h"
+#include "sim/debug/debugger.h"
 #include "tests/rewind/desk.h"
 
 #define FUNCTIONS                                                                                        \
@@ -209,16 +210,18 @@ static void test_moves_by_hand_make_a_token(struct test *t)
 /* Long enough for checkpoints to be thinned out. Each round stores its number. */
 static void test_a_long_history(struct test *t)
 {
-    enum { ROUNDS = 9000000, PREAMBLE = 6, EACH = 8 };
+    enum { ROUNDS = 640000, PREAMBLE = 6, EACH = 8, PERIOD = 1 << 14 };
     struct desk desk;
     desk_open(&desk, t,
               (struct desk_plan){
                   KERNEL("mov.u32 r0, 0; L: add.u32 r0, r0, 1; and.b32 r1, r0, 255; setp.eq.u32 p, r1, 0;"
                          "mov.u32 r2, r1; mov.u32 r3, r2; @p st.global.u32 [out], r0;"
-                         "setp.lt.u32 q, r0, 9000000; @q bra L;"),
+                         "setp.lt.u32 q, r0, 640000; @q bra L;"),
                   .launch = {.threads = 1}});
+    desk.debugger->checkpoint_period = PERIOD;
     CHECK_EQ(t, "runs", desk_move(&desk, (struct ws_motion){0}).reason, WS_STOP_LAUNCH_END);
-    static const uint32_t rounds[] = {ROUNDS - 1, 8000123, 8000500, 4000000, 300, 0};
+    CHECK_EQ(t, "the checkpoints that are left of over 200", desk.debugger->checkpoints.count, 64);
+    static const uint32_t rounds[] = {ROUNDS - 1, 500123, 500500, 300000, 150000, 300, 0};
     for (size_t i = 0; i < ARRAY_LEN(rounds); i++) {
         ws_debugger_seek(desk.debugger, PREAMBLE + (uint64_t)rounds[i] * EACH);
         CHECK_EQ(t, "the moment", desk_now(&desk), PREAMBLE + (uint64_t)rounds[i] * EACH);
@@ -227,9 +230,9 @@ static void test_a_long_history(struct test *t)
     ws_debugger_write(
         desk.debugger,
         &(struct ws_location){.is_register = true, .size = 4, .reg = desk_register(&desk, "r0")},
-        &(uint32_t){ROUNDS + 191}, 0, &desk.rig.error);
+        &(uint32_t){ROUNDS + 255}, 0, &desk.rig.error);
     desk_finish(&desk, false);
-    CHECK_EQ(t, "one round after the edit", desk_word(&desk, 0), ROUNDS + 192);
+    CHECK_EQ(t, "one round after the edit", desk_word(&desk, 0), ROUNDS + 256);
     desk_close(&desk);
 }
 
