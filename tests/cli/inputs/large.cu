@@ -1,6 +1,5 @@
 // Programs for the options that leave work out. Each is correct in full, unless its name or comment says not.
 #include <cassert>
-#include <cooperative_groups.h>
 #include <cstdio>
 #include <cstring>
 
@@ -87,7 +86,9 @@ __global__ void __cluster_dims__(2) name_clustered_block()
 
 __global__ void meet()
 {
-    cooperative_groups::this_grid().sync();
+    static __device__ unsigned arrived;
+    atomicAdd(&arrived, 1);
+    while (atomicAdd(&arrived, 0) < gridDim.x * blockDim.x) {}
 }
 
 __global__ void toil(unsigned *out, unsigned rounds)
