@@ -25,7 +25,8 @@ static const char *compile_bugs(struct test *t)
         const char *source = read_test_file(t, ws_arena_printf(&t->arena, BUGS "%s.cu", bugs[i].name));
         for (size_t twin = 0; twin < ARRAY_LEN(twins); twin++) {
             const char *name = ws_arena_printf(&t->arena, "%s%s", bugs[i].name, twins[twin][0]);
-            text = ws_arena_printf(&t->arena, "%s%s\nnamespace %s {\n%s}\n", text, twins[twin][1], name, source);
+            text =
+                ws_arena_printf(&t->arena, "%s%s\nnamespace %s {\n%s}\n", text, twins[twin][1], name, source);
             calls = ws_arena_printf(&t->arena, "%sif (!strcmp(argv[1], \"%s\")) return %s::main();\n", calls,
                                     name, name);
         }
