@@ -48,14 +48,3 @@ enum ws_status ptx_image_gather(const void *image, size_t size, const char *name
         return ptx_fatbin_gather(image, size, kind, name, architecture, parts, error);
     }
 }
-
-struct ptx_module *ptx_image_load(const void *image, size_t size, const char *name, uint32_t architecture,
-                                  struct ptx_fatbin_choice *choice, struct ws_error *error)
-{
-    struct ptx_parts parts = {0};
-    struct ptx_module *module = NULL;
-    if (ptx_image_gather(image, size, name, architecture, &parts, error) == WS_OK)
-        module = ptx_parts_link(&parts, name, architecture, choice, error);
-    ptx_parts_free(&parts);
-    return module;
-}

@@ -22,8 +22,4 @@ enum ptx_image_kind ptx_image_kind(const void *image, size_t size);
 enum ws_status ptx_image_gather(const void *image, size_t size, const char *name, uint32_t architecture,
                                 struct ptx_parts *parts, struct ws_error *error);
 
-/* Gathers and links. Returns NULL on an error. */
-struct ptx_module *ptx_image_load(const void *image, size_t size, const char *name, uint32_t architecture,
-                                  struct ptx_fatbin_choice *choice, struct ws_error *error);
-
 #endif

@@ -52,7 +52,9 @@ static void test_bundle_links(struct test *t)
     ptx_parts_add(&parts, "", PTX_UNSIZED);
     ptx_parts_add(&parts, ".version 8.0 .target sm_90 .visible .func f() { ret; }", PTX_UNSIZED);
     ptx_bundle_pack(&parts, &bundle);
-    struct ptx_module *module = ptx_image_load(bundle.chars, PTX_UNSIZED, "bundle", 90, NULL, &error);
+    ptx_parts_free(&parts);
+    CHECK_EQ(t, "status", ptx_image_gather(bundle.chars, PTX_UNSIZED, "bundle", 90, &parts, &error), WS_OK);
+    struct ptx_module *module = ptx_parts_link(&parts, "bundle", 90, NULL, &error);
     if (CHECK_EQ_TEXT(t, "error", error.message, "")) {
         CHECK(t, "defined by the last part", ptx_find_function(module, "f")->is_defined);
         ptx_module_free(module);

@@ -51,7 +51,12 @@ static bool read_fatbin(struct test *t, struct input input)
         ptx_cubin_registers((const uint8_t *)input.bytes, input.size, "_Z4flipPKfPf");
     struct ws_error error = {0};
     struct ptx_fatbin_choice choice;
-    return is_valid(t, ptx_image_load(input.bytes, input.size, "app", ARCHITECTURE, &choice, &error), &error);
+    struct ptx_parts parts = {0};
+    struct ptx_module *module = NULL;
+    if (ptx_image_gather(input.bytes, input.size, "app", ARCHITECTURE, &parts, &error) == WS_OK)
+        module = ptx_parts_link(&parts, "app", ARCHITECTURE, &choice, &error);
+    ptx_parts_free(&parts);
+    return is_valid(t, module, &error);
 }
 
 const struct target fatbin_target = {"fatbin", sow_fatbins, read_fatbin};
