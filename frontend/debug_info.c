@@ -31,14 +31,19 @@ static uint64_t name_key(struct ptx_span name, uint32_t function)
     return ws_hash_mix(ptx_span_hash(name), function);
 }
 
-static void index_labels(struct reader *reader, const struct ptx_statement *block, uint64_t *place)
+/* Labels are placed by the text, since one statement may have become several instructions. */
+static void index_labels(struct reader *reader, const struct ptx_statement *block, uint32_t index,
+                         uint32_t *pc)
 {
+    const struct ptx_function *function = &reader->module->functions[index];
+    const char *text = reader->module->sources[function->source].text;
     for (const struct ptx_statement *each = block->body; each; each = each->next) {
+        while (*pc < function->insn_count && text + function->insns[*pc].offset < each->span.text)
+            ++*pc;
         if (each->kind == PTX_STATEMENT_BLOCK)
-            index_labels(reader, each, place);
+            index_labels(reader, each, index, pc);
         else if (each->kind == PTX_STATEMENT_LABEL)
-            *ws_map_at(&reader->labels, ptx_span_hash(each->span)) = *place;
-        *place += each->kind == PTX_STATEMENT_INSTRUCTION;
+            *ws_map_at(&reader->labels, ptx_span_hash(each->span)) = (uint64_t)index << 32 | *pc;
     }
 }
 
@@ -64,7 +69,7 @@ static void index_names(struct reader *reader, uint32_t source)
                                     ? ws_map_find(&functions, ptx_span_hash(each->span))
                                     : NULL;
         if (index)
-            index_labels(reader, each->body, &(uint64_t){*index << 32});
+            index_labels(reader, each->body, *index, &(uint32_t){0});
     }
     ws_map_free(&functions);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "frontend/debug_info.h"
 #include "tests/frontend/load.h"
 
 #define DEBUG_HEADER ".version 9.0 .target sm_90, debug .address_size 64\n"
@@ -19,6 +20,8 @@
     ".b8 8, 52,0, 2,10, 28,13, 63,25, 0,0\n"                      /* a variable */                  \
     ".b8 9, 52,0, 2,99, 0,0\n"                                    /* an unknown form */             \
     ".b8 10, 29,0, 49,16, 17,1, 18,1, 88,15, 89,15, 87,11, 0,0\n" /* a call in other forms */       \
+    ".b8 11, 46,1, 17,1, 0,0\n"                                   /* a function at a label */       \
+    ".b8 12, 11,0, 17,1, 18,1, 0,0\n"                             /* a block between two */         \
     ".b8 0 }\n"
 
 /* What follows the header of a unit, and the offsets of its functions. */
@@ -192,5 +195,21 @@ static void test_every_number_replaced(struct test *t)
     }
 }
 
+/* `x + 1` is an instruction of its own, so B comes before the third. */
+static void test_scope_after_a_sum(struct test *t)
+{
+    const char *body = ".reg .b32 x; A: add.s32 x, x + 1, 2; B: exit; C: exit;";
+    const char *info = unit(t, 2, ".b8 11 .b64 A .b8 12 .b64 B .b64 C\n" END);
+    struct ptx_module *module = load_text(t, "load", program(t, DEBUG_HEADER, body, info));
+    if (!module)
+        return;
+    struct ptx_debug_info debug = ptx_debug_info_read(module);
+    const struct ptx_scope *block = debug.last_scopes[ptx_find_function(module, "k") - module->functions];
+    CHECK(t, "the block holds the first exit", block && block->first == 2 && block->end == 3);
+    ptx_debug_info_free(&debug);
+    ptx_module_free(module);
+}
+
 TEST_MAIN(TEST_CASE(test_entries), TEST_CASE(test_bodies), TEST_CASE(test_units),
-          TEST_CASE(test_deep_nesting), TEST_CASE(test_every_number_replaced))
+          TEST_CASE(test_deep_nesting), TEST_CASE(test_every_number_replaced),
+          TEST_CASE(test_scope_after_a_sum))
