@@ -91,6 +91,14 @@ static bool add_relocation(struct initializer *initializer, const struct ptx_val
     return true;
 }
 
+/* In an initialiser, ptxas takes a float of either size for `.b32` or `.b64`. */
+static enum ptx_type type_for_constant(enum ptx_type type, struct ptx_value value)
+{
+    if (!ptx_value_is_float(value))
+        return type;
+    return type == PTX_B32 ? PTX_F32 : type == PTX_B64 ? PTX_F64 : type;
+}
+
 /* `0xff00(x)` is the second byte of x. */
 static bool write_scalar(struct initializer *initializer, const struct ptx_node *node, uint64_t offset)
 {
@@ -113,7 +121,7 @@ static bool write_scalar(struct initializer *initializer, const struct ptx_node 
         return add_relocation(initializer, &value, part) && write_bytes(initializer, node, offset, 0);
     if (is_masked)
         value.bits = value.bits >> part.shift & UINT8_MAX;
-    if (value.base || !ptx_value_as_type(value, initializer->type, &bits))
+    if (value.base || !ptx_value_as_type(value, type_for_constant(initializer->type, value), &bits))
         return PTX_INVALID(fault, node->span, "`%.*s` is not a constant of type `.%s`", PTX_SHOW(node->span),
                            type->name);
     return write_bytes(initializer, node, offset, bits);

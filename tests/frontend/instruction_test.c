@@ -226,6 +226,7 @@ static void test_unbuilt_instructions(struct test *t)
         "st.async.release.gpu.global.u32 [d0], r0",
         "add.rn.f32x2 d0, d0, d1",
         "cvt.rn.f16x2.e2m3x2 r0, h0",
+        "cvt.rn.satfinite.tf32.f32 r0, r1",
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         check_problem(t, ws_arena_printf(&t->arena, "^%s", cases[i]), WS_UNSUPPORTED,
