@@ -14,6 +14,9 @@ struct ws_routine_run {
     struct ws_task *task;
     WS_VEC(struct ws_touched) touches;
     bool has_begun;
+    /* If the last touch read eight bytes: where, and their value. In a batch that is the next matrix. */
+    const struct ws_allocation *list;
+    uint64_t listed;
 };
 
 struct ws_routine ws_copy_routine(struct ws_routine routine)
@@ -74,6 +77,8 @@ static void fault(struct ws_routine_run *run, const struct ws_touched *touch, bo
     enum ws_kind kind = near && !near->bytes ? WS_KIND_USE_AFTER_FREE : WS_KIND_OUT_OF_BOUNDS;
     struct ws_report report;
     run->device->fault = fits ? WS_FAULT_MISALIGNED : WS_FAULT_ADDRESS;
+    if (run->device->omitter && run->list && run->listed == touch->span.address)
+        ws_omitter_see_bad_pointer(run->device->omitter, run->task, run->list);
     if (!ws_report_begin(&report, run->device, NULL, fits ? WS_KIND_MISALIGNED : kind,
                          identity_of(run, touch)))
         return;
@@ -151,7 +156,11 @@ uint8_t *ws_routine_touch(struct ws_routine_run *run, struct ws_touched touch)
     if (!touch.writes && ws_tracks_undefined(run->device))
         check_defined(run, &touch);
     remember(run, touch);
-    return allocation->bytes + offset_of(&touch, 0);
+    uint8_t *bytes = allocation->bytes + offset_of(&touch, 0);
+    run->list = !touch.writes && reach_of(&touch) == sizeof run->listed ? allocation : NULL;
+    if (run->list)
+        memcpy(&run->listed, bytes, sizeof run->listed);
+    return bytes;
 }
 
 bool ws_routine_begin(struct ws_routine_run *run)

@@ -53,8 +53,7 @@ void ws_device_drop_work(struct ws_device *device)
     }
 }
 
-/* A fault that may be due to work that was left out ends only its own launch. Returns whether there was one.
- */
+/* A fault that may be due to work that was left out ends only its own task. Returns whether there was one. */
 static bool pardon_fault(struct ws_device *device)
 {
     if (device->fault == WS_FAULT_NONE || !device->omitter || !ws_fault_is_withheld(device->omitter))
@@ -66,6 +65,7 @@ static bool pardon_fault(struct ws_device *device)
         if ((*stream)->first && (*stream)->first->grid && (*stream)->first->grid->is_stopped)
             end_launch(*stream);
     }
+    ws_forget_withheld(device->omitter);
     ws_stall_watch_reset(&device->watch);
     return true;
 }

@@ -20,6 +20,7 @@ struct ws_omitter {
     struct ws_map exposures; /* By launch number. Only of launches that stale values steer. */
     struct ws_map withheld;  /* The keys of findings, since the last launch ended. */
     bool withholds_fault;
+    bool gives_up_routine; /* Its fault is at a stale pointer. */
     struct ws_arena arena;
 };
 
@@ -108,6 +109,17 @@ void ws_omitter_see_transfer(struct ws_omitter *omitter, const struct ws_task *t
     expose_others(omitter, task);
 }
 
+/* The right pointers could have led anywhere. */
+void ws_omitter_see_bad_pointer(struct ws_omitter *omitter, const struct ws_task *routine,
+                                const struct ws_allocation *list)
+{
+    if (!ws_is_stale(&omitter->stale, list))
+        return;
+    omitter->gives_up_routine = omitter->withholds_fault = true;
+    ws_spoil_everything(&omitter->stale, routine, true);
+    expose_others(omitter, routine);
+}
+
 /* The blocks of a cooperative launch wait for each other, so all must run. */
 void ws_omit_blocks(struct ws_omitter *omitter, struct ws_grid *grid)
 {
@@ -174,6 +186,8 @@ static bool is_steered(const struct ws_omitter *omitter, enum ws_kind kind, cons
 
 static bool could_be_false(const struct ws_omitter *omitter, const struct ws_finding *finding)
 {
+    if (omitter->gives_up_routine && finding->count == 1)
+        return true;
     for (uint32_t i = 0; i < finding->site_count; i++) {
         if (is_steered(omitter, finding->kind, &finding->sites[i]))
             return true;
@@ -206,7 +220,7 @@ void ws_forget_withheld(struct ws_omitter *omitter)
 {
     struct ws_findings *log = omitter->device->findings;
     size_t kept = 0;
-    omitter->withholds_fault = false;
+    omitter->withholds_fault = omitter->gives_up_routine = false;
     if (!omitter->withheld.count)
         return;
     ws_map_free(&log->by_key);

@@ -1,6 +1,6 @@
 #include "sim/omit/stale.h"
 
-static bool is_stale(const struct ws_staleness *stale, const struct ws_allocation *allocation)
+bool ws_is_stale(const struct ws_staleness *stale, const struct ws_allocation *allocation)
 {
     const uint64_t *flag = allocation ? ws_map_find(&stale->allocations, allocation->number) : NULL;
     return flag && *flag;
@@ -14,13 +14,14 @@ static void spoil(struct ws_staleness *stale, const struct ws_allocation *alloca
 
 /* What the launch's own blocks made of undefined values stays undefined: no missing write was to replace
  * that. */
-static void define_gaps(const struct ws_staleness *stale, struct ws_shadow *shadow, uint64_t launch)
+static void define_gaps(const struct ws_staleness *stale, struct ws_shadow *shadow,
+                        const struct ws_task *task)
 {
-    if (!shadow->has_states)
+    if (!shadow->has_states || task->kind != WS_TASK_LAUNCH)
         ws_shadow_define(shadow, 0, shadow->size);
     for (uint64_t at = 0; ws_shadow_has_gaps(shadow) && at < shadow->size; at++) {
         uint32_t tag = ws_shadow_get(shadow, at) >> WS_SHADOW_TAG_SHIFT;
-        if (!tag || stale->origins->list.items[(tag >> 1) - 1].launch != launch)
+        if (!tag || stale->origins->list.items[(tag >> 1) - 1].launch != task->launch_number)
             ws_shadow_define_piece(shadow, at, 1);
     }
 }
@@ -32,7 +33,7 @@ static void spoil_output(struct ws_staleness *stale, const struct ws_allocation 
         return;
     spoil(stale, allocation);
     if (misses_writes && allocation->shadow)
-        define_gaps(stale, allocation->shadow, task->launch_number);
+        define_gaps(stale, allocation->shadow, task);
 }
 
 /* A pointer may lie a little outside its array, as one to the end does. */
@@ -53,7 +54,7 @@ ws_roots ws_stale_roots(const struct ws_staleness *stale, const struct ws_launch
 {
     ws_roots roots = stale->allocations.count ? WS_ANY_ROOT : 0;
     for (uint32_t bit = WS_FIRST_NAMED_ROOT; roots && bit < influence->root_end; bit++)
-        roots |= (ws_roots)is_stale(stale, allocation_of(stale, launch, influence->roots[bit])) << bit;
+        roots |= (ws_roots)ws_is_stale(stale, allocation_of(stale, launch, influence->roots[bit])) << bit;
     return roots;
 }
 
@@ -65,8 +66,12 @@ void ws_spoil_outputs(struct ws_staleness *stale, const struct ws_task *task,
             spoil_output(stale, allocation_of(stale, &task->launch, influence->roots[bit]), task,
                          misses_writes);
     }
-    if (!(influence->writes & WS_ANY_ROOT))
-        return;
+    if (influence->writes & WS_ANY_ROOT)
+        ws_spoil_everything(stale, task, misses_writes);
+}
+
+void ws_spoil_everything(struct ws_staleness *stale, const struct ws_task *task, bool misses_writes)
+{
     const struct ws_allocation *allocation;
     for (uint64_t from = 0; (allocation = ws_memory_next(stale->memory, from));
          from = allocation->address + 1)
@@ -79,7 +84,7 @@ void ws_follow_routine(struct ws_staleness *stale, const struct ws_routine *rout
     const struct ws_touched *end = routine->touches + routine->touch_count;
     bool spoils = is_skipped, writes = false;
     for (const struct ws_touched *touch = routine->touches; touch < end; touch++)
-        spoils |= !touch->writes && is_stale(stale, touch->span.allocation);
+        spoils |= !touch->writes && ws_is_stale(stale, touch->span.allocation);
     for (const struct ws_touched *touch = routine->touches; spoils && touch < end; touch++) {
         writes |= touch->writes;
         if (touch->writes)
@@ -90,7 +95,7 @@ void ws_follow_routine(struct ws_staleness *stale, const struct ws_routine *rout
 
 static void refresh(struct ws_staleness *stale, const struct ws_allocation *allocation, uint64_t written)
 {
-    if (is_stale(stale, allocation) && written == allocation->size)
+    if (ws_is_stale(stale, allocation) && written == allocation->size)
         *ws_map_at(&stale->allocations, allocation->number) = false;
 }
 
@@ -103,7 +108,7 @@ void ws_follow_transfer(struct ws_staleness *stale, const struct ws_task *task)
     const struct ws_allocation *from = task->copy.from.allocation, *to = task->copy.to.allocation;
     /* The host may be sending back what it was given, or something made from that. */
     bool is_from_host = !from || ws_is_host_visible(from);
-    if (is_from_host ? !stale->has_reached_host : !is_stale(stale, from))
+    if (is_from_host ? !stale->has_reached_host : !ws_is_stale(stale, from))
         refresh(stale, to, task->copy.width * task->copy.height);
     else if (to)
         spoil(stale, to);

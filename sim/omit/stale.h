@@ -13,6 +13,9 @@ struct ws_staleness {
     bool has_reached_host;
 };
 
+/* False for NULL. */
+bool ws_is_stale(const struct ws_staleness *stale, const struct ws_allocation *allocation);
+
 /* Which of the launch's roots are stale now. */
 ws_roots ws_stale_roots(const struct ws_staleness *stale, const struct ws_launch *launch,
                         const struct ws_influence *influence);
@@ -20,6 +23,8 @@ ws_roots ws_stale_roots(const struct ws_staleness *stale, const struct ws_launch
 /* All that the launch can write becomes stale, and also defined if some of its writes may be missing. */
 void ws_spoil_outputs(struct ws_staleness *stale, const struct ws_task *task,
                       const struct ws_influence *influence, bool misses_writes);
+/* The same for a task that can write anywhere. */
+void ws_spoil_everything(struct ws_staleness *stale, const struct ws_task *task, bool misses_writes);
 
 void ws_follow_routine(struct ws_staleness *stale, const struct ws_routine *routine, bool is_skipped);
 void ws_follow_transfer(struct ws_staleness *stale, const struct ws_task *task);

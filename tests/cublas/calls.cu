@@ -46,6 +46,26 @@ static void accumulate()
     printf("%g\n", first);
 }
 
+__global__ void list_matrices(float **list, float *first)
+{
+    list[threadIdx.x] = first ? first + threadIdx.x * AREA : NULL;
+}
+
+// A kernel makes the lists of a batch. Unless `fixed`, that of the products is wrong.
+static void multiply_listed(bool is_fixed)
+{
+    float **factors, **products, *product = unwritten(), first;
+    cudaMalloc(&factors, sizeof *factors);
+    cudaMalloc(&products, sizeof *products);
+    cublasCreate(&h);
+    list_matrices<<<1, 1>>>(factors, filled());
+    list_matrices<<<1, 1>>>(products, is_fixed ? product : NULL);
+    for (int i = 0; i < 2; i++)
+        cublasSgemmBatched(h, N, N, SIDE, SIDE, SIDE, one, factors, SIDE, factors, SIDE, zero, products, SIDE, 1);
+    cudaMemcpy(&first, product, sizeof first, cudaMemcpyDeviceToHost);
+    printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
+}
+
 static void race(bool on_input, bool is_fixed)
 {
     cudaStream_t first, second;
@@ -102,6 +122,8 @@ int main(int count, char **words)
         show_large_products();
     else if (name == "repeats")
         accumulate();
+    else if (name == "lists")
+        multiply_listed(count > 2);
     else if (name == "cublasSger")
         cublasSger(h, 1, 1, one, a, 1, b, 1, c, 1);
     else if (name == "curandCreateGenerator")

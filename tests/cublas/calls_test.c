@@ -131,6 +131,19 @@ static void test_repeats_can_be_skipped(struct test *t)
     CHECK_CONTAINS(t, "the report", outcome.err, "`--skip-others` skipped 5 calls of `cublasSgemm");
 }
 
-TEST_MAIN(TEST_CASE(test_repeats_can_be_skipped), TEST_CASE(test_results), TEST_CASE(test_statuses),
-          TEST_CASE(test_any_blas_gives_the_same), TEST_CASE(test_bugs),
-          TEST_CASE(test_other_calls_fail_by_name), TEST_CASE(test_release_12))
+static void test_missing_lists_give_no_finding(struct test *t)
+{
+    const char *program = build(t);
+    if (!program)
+        return;
+    struct outcome outcome = WARPSIM(t, "run", "--launches-per-shape", "1", program, "lists", "fixed");
+    CHECK_STATUS(t, "a list is left out", &outcome, 0);
+    CHECK_EQ_TEXT(t, "a list is left out", outcome.out, "cudaSuccess\n");
+    CHECK_CONTAINS(t, "a list is left out", report_string(&outcome, "partial_reason"), "withheld 1 finding");
+    outcome = WARPSIM(t, "run", "--launches-per-shape", "2", program, "lists");
+    CHECK_EQ_TEXT(t, "a list is wrong", report_string(&outcome, "findings.0.kind"), "out-of-bounds");
+}
+
+TEST_MAIN(TEST_CASE(test_missing_lists_give_no_finding), TEST_CASE(test_repeats_can_be_skipped),
+          TEST_CASE(test_results), TEST_CASE(test_statuses), TEST_CASE(test_any_blas_gives_the_same),
+          TEST_CASE(test_bugs), TEST_CASE(test_other_calls_fail_by_name), TEST_CASE(test_release_12))
