@@ -2,6 +2,7 @@
  * loses little, since compilers give nearly every value a register of its own. */
 #include "sim/omit/influence.h"
 
+#include "frontend/matrix.h"
 #include "frontend/texture.h"
 #include "sim/decode/sorts.h"
 
@@ -131,10 +132,14 @@ static void write_to(struct survey *survey, ws_roots targets, struct value value
 static void load_parameters(struct survey *survey, struct function *function, const struct ptx_insn *insn,
                             ws_roots control)
 {
-    uint32_t offset = survey->module->variables[insn->address.index].offset + insn->address.value;
+    const struct ptx_variable *parameter = &survey->module->variables[insn->address.index];
+    uint32_t offset = parameter->offset + insn->address.value;
+    /* A packed struct may hold a pointer at any offset. */
+    bool may_be_packed = parameter->alignment < sizeof(uint64_t) && parameter->size >= sizeof(uint64_t);
     for (uint32_t i = 0; i < insn->dst_count; i++, offset += WS_MIN(ptx_type_bits(insn->type), 64) / 8) {
         ws_roots root = root_bit(survey->result, (struct ws_root){NULL, offset - offset % sizeof(uint64_t)});
-        set_all(survey, function, &insn->dst[i], 1, (struct value){root, control});
+        set_all(survey, function, &insn->dst[i], 1,
+                (struct value){may_be_packed ? WS_ANY_ROOT : root, control});
     }
 }
 
@@ -226,6 +231,13 @@ static uint32_t first_pointer_operand(const struct ptx_insn *insn)
                                                                                                           : 0;
 }
 
+/* As for a pointer that was loaded in pieces. */
+static bool may_join_pieces(const struct ptx_insn *insn)
+{
+    return insn->type == PTX_B64 &&
+           (insn->opcode == PTX_OP_MOV_PACK || insn->opcode == PTX_OP_BFI || insn->opcode == PTX_OP_OR);
+}
+
 static ws_roots visit_computation(struct survey *survey, struct function *function,
                                   const struct ptx_insn *insn, ws_roots control)
 {
@@ -236,6 +248,8 @@ static ws_roots visit_computation(struct survey *survey, struct function *functi
                      value_of_all(survey, function, sources, first_pointer_operand(insn), count).points_to,
         .depends_on = control | value_of_all(survey, function, sources, 0, count).depends_on,
     };
+    if (may_join_pieces(insn) && value.depends_on & allocations)
+        value.points_to |= WS_ANY_ROOT;
     if (ptx_has(insn, PTX_MOD_MMA_ASYNC))
         value.depends_on |= survey->shared.depends_on;
     set_all(survey, function, insn->dst, insn->dst_count, value);
@@ -304,12 +318,22 @@ static bool is_hint(const struct ptx_insn *insn)
     return insn->type == PTX_NONE || insn->problem;
 }
 
+/* Whether a source that is no address says what the instruction touches: a size, a descriptor or a stride. */
+static bool locates(const struct ptx_insn *insn, uint32_t source)
+{
+    enum ptx_matrix_family family = insn->matrix ? insn->matrix->family : PTX_NO_MATRIX;
+    return ws_uses_stack(insn) || (family == PTX_WGMMA && insn->src[source].type == PTX_B64) ||
+           (family == PTX_WMMA_TRANSFER && source + 1 == insn->src_count);
+}
+
 static void visit(struct survey *survey, struct function *function, uint32_t pc)
 {
     const struct ptx_insn *insn = &function->code->insns[pc];
     struct ws_influence *result = survey->result;
     ws_roots guard = value_of(survey, function, &insn->guard).depends_on;
     ws_roots control = guard | function->control[pc] | (function->code->is_kernel ? 0 : survey->calls);
+    for (uint32_t i = 0; i < insn->src_count; i++)
+        control |= locates(insn, i) ? value_of(survey, function, &insn->src[i]).depends_on : 0;
     bool is_access = insn->address.kind != PTX_OPERAND_NONE && !is_hint(insn);
     ws_roots steers = (ws_is_async_access(insn)      ? visit_async
                        : ptx_is_image_access(insn)   ? visit_image

@@ -17,7 +17,7 @@ static void test_missing_values_give_no_finding(struct test *t)
         {"gather", SKIP_REPEATS},  {"scatter", SKIP_REPEATS},   {"assert", SKIP_REPEATS},
         {"wait", SKIP_REPEATS},    {"by kernel", SKIP_REPEATS}, {"by copy", SKIP_REPEATS},
         {"by host", SKIP_REPEATS}, {"count", SKIP_REPEATS},     {"wait", SOME_BLOCKS},
-        {"relay", SOME_BLOCKS},
+        {"relay", SOME_BLOCKS},    {"stack", SKIP_REPEATS},
     };
     const char *path = program(t);
     for (size_t i = 0; path && i < ARRAY_LEN(cases); i++) {
@@ -43,6 +43,10 @@ static void test_missing_writes_count_as_made(struct test *t)
     CHECK_STATUS(t, "a skipped launch", &run, 0);
     run = WARPSIM(t, "run", SOME_BLOCKS, path, "warm-up");
     CHECK_STATUS(t, "skipped blocks", &run, 0);
+    run = WARPSIM(t, "run", SOME_BLOCKS, path, "packed argument");
+    CHECK_STATUS(t, "a pointer in a packed argument", &run, 0);
+    run = WARPSIM(t, "run", SOME_BLOCKS, path, "packed in memory");
+    CHECK_STATUS(t, "a pointer that is loaded in pieces", &run, 0);
 }
 
 static void test_bugs_are_still_found(struct test *t)

@@ -46,6 +46,33 @@ __global__ void await_last(const volatile int *numbers)
     }
 }
 
+__global__ void take_stack(const int *numbers, int *out)
+{
+    volatile int *scratch = (int *)alloca((numbers[1] - 1) * 16 & 0xffff);
+    *scratch = 1;
+    *out = *scratch;
+}
+
+struct __attribute__((packed)) Packed {
+    int tag;
+    int *out;
+};
+
+__global__ void number_by_value(Packed packed)
+{
+    packed.out[index_in_grid()] = 1;
+}
+
+__global__ void number_by_reference(const Packed *packed, size_t bytes)
+{
+    ((int *)((char *)packed->out + bytes))[index_in_grid()] = 1;
+}
+
+__global__ void insist_on_any(const int *number)
+{
+    assert(*number != -1);
+}
+
 __global__ void relay(int *done)
 {
     while (atomicAdd(done, 0) != blockIdx.x) {
@@ -124,6 +151,8 @@ int main(int, char **argv)
         insist<<<BLOCKS, THREADS>>>(numbers);
     if (is("wait"))
         await_last<<<1, 1>>>(numbers);
+    if (is("stack"))
+        take_stack<<<1, 1>>>(numbers, out);
     if (is("by kernel"))
         copy<<<BLOCKS, THREADS>>>(numbers, copied);
     if (is("by copy"))
@@ -159,6 +188,15 @@ int main(int, char **argv)
         square<<<BLOCKS, THREADS>>>(first, out);
     if (is("unset input") || is("warm-up"))
         cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
+    Packed packed = {0, out};
+    if (is("packed argument"))
+        number_by_value<<<BLOCKS, THREADS>>>(packed);
+    if (is("packed in memory")) {
+        cudaMemcpy(copied, &packed, sizeof packed, cudaMemcpyHostToDevice);
+        number_by_reference<<<BLOCKS, THREADS>>>((Packed *)copied, 0);
+    }
+    if (strncmp(argv[1], "packed ", 7) == 0)
+        insist_on_any<<<1, 1>>>(out + N / 3);
     if (is("cleared indices")) {
         gather<<<BLOCKS, THREADS>>>(numbers, first, out);
         cudaMemset(numbers, 0, sizeof host);
