@@ -32,7 +32,7 @@ jobs:
 
       - name: Build the project, with line information
         run: |
-          cmake -S . -B build -DCMAKE_CUDA_FLAGS=-lineinfo
+          cmake -S . -B build -DCMAKE_CUDA_FLAGS="-lineinfo -g" -DCMAKE_CXX_FLAGS=-g
           cmake --build build --parallel "$(nproc)"
 
       # Tests with that label start warpsim themselves.

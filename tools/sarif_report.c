@@ -66,15 +66,35 @@ static const char *describe_site(struct ws_arena *arena, const struct ws_site *s
     return site->host_call.name ? ws_arena_printf(arena, "%s in `%s`", what, site->host_call.name) : what;
 }
 
-static json_t *site_location(struct ws_arena *arena, const struct ws_site *site)
+/* Without line information, a `.ptx` target is its own source. */
+static struct ws_source_frame frame_of(const struct ws_site *site)
 {
     struct ws_source_frame frame = ws_site_user_frame(site);
-    if (!frame.file && site->ptx_file && ws_ends_with(site->ptx_file, ".ptx"))
-        frame = (struct ws_source_frame){
-            .function = frame.function, .file = site->ptx_file, .line = site->ptx_line};
+    if (frame.file || !site->ptx_file || !ws_ends_with(site->ptx_file, ".ptx"))
+        return frame;
+    return (struct ws_source_frame){.function = frame.function, .file = site->ptx_file, .line = site->ptx_line};
+}
+
+/* GitHub refuses a whole report in which one location names no file, so the program stands in for one. */
+static json_t *site_location(struct ws_arena *arena, const struct ws_site *site, const char *program)
+{
+    struct ws_source_frame frame = frame_of(site);
+    if (!frame.file)
+        frame = (struct ws_source_frame){.function = frame.function, .file = program};
     json_t *location = frame_location(frame);
     ws_json_put(location, "message", message(describe_site(arena, site)));
     return location;
+}
+
+/* The first site that has a file. GitHub refuses a result with no location too. */
+static json_t *main_location(struct ws_arena *arena, const struct ws_finding *finding, const char *program)
+{
+    for (uint32_t i = 0; i < finding->site_count; i++) {
+        if (frame_of(&finding->sites[i]).file)
+            return site_location(arena, &finding->sites[i], program);
+    }
+    return finding->site_count ? site_location(arena, finding->sites, program)
+                               : frame_location((struct ws_source_frame){.file = program});
 }
 
 static json_t *site_stack(const struct ws_site *site, uint32_t number, struct ws_arena *arena)
@@ -98,18 +118,18 @@ static json_t *finding_message(struct ws_arena *arena, const struct ws_finding *
     return message(finding->help ? ws_arena_printf(arena, "%s\nhelp: %s", text, finding->help) : text);
 }
 
-static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_finding *finding)
+static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_finding *finding, const char *program)
 {
     json_t *related = json_array(), *stacks = json_array();
     for (uint32_t i = 0; i < finding->site_count; i++) {
-        json_t *location = site_location(arena, &finding->sites[i]);
+        json_t *location = site_location(arena, &finding->sites[i], program);
         ws_json_put(location, "id", json_integer(i + 1));
         json_array_append_new(related, location);
         if (finding->sites[i].frame_count > 1)
             json_array_append_new(stacks, site_stack(&finding->sites[i], i + 1, arena));
     }
     ws_json_put(result, "locations",
-                finding->site_count ? json_pack("[o]", site_location(arena, finding->sites)) : json_array());
+                json_pack("[o]", main_location(arena, finding, program)));
     ws_json_put(result, "relatedLocations", related);
     ws_json_put(result, "stacks", stacks);
 }
@@ -123,7 +143,7 @@ static json_t *result(struct ws_results *results, const struct ws_finding_record
         json_pack("{ss si ss so sI}", "ruleId", ws_kind_names[finding->kind], "ruleIndex", (int)finding->kind,
                   "level", ws_severity_names[finding->severity], "message", finding_message(&arena, finding),
                   "occurrenceCount", (json_int_t)WS_MAX(finding->count, 1));
-    add_sites(object, &arena, finding);
+    add_sites(object, &arena, finding, results->processes.items[record->process].program);
     ws_json_put(object, "partialFingerprints",
                 json_pack("{ss}", "warpsimSites/v1",
                           ws_arena_printf(&arena, "%016" PRIx64, ws_suppression_hash(&identity))));

@@ -181,6 +181,25 @@ static void test_sarif(struct test *t)
     ws_results_free(&results);
 }
 
+static void test_sarif_always_names_a_file(struct test *t)
+{
+    const struct ws_site call = {.what = "failed", .host_call.name = "cudaMemcpy"};
+    struct ws_site sites[] = {call, {.frames = write_frames, .frame_count = 3, .user_frame = 1}};
+    static const char *const wants[] = {"app", "app", "flip.cu"}; /* By the number of sites. */
+    for (uint32_t count = 0; count < ARRAY_LEN(wants); count++) {
+        struct ws_results results = start_results(t);
+        struct ws_finding finding = {.message = "wrong", .sites = sites, .site_count = count};
+        ws_results_add_finding(&results, 0, &(struct ws_finding_note){finding, no_host_stacks});
+        struct outcome sarif = sarif_of(&results);
+#define FIRST_FILE(list) report_string(&sarif, "runs.0.results.0." list ".0.physicalLocation.artifactLocation.uri")
+        CHECK_EQ_TEXT(t, "result", FIRST_FILE("locations"), wants[count]);
+        if (count)
+            CHECK_EQ_TEXT(t, "the call", FIRST_FILE("relatedLocations"), "app");
+        json_decref(sarif.report);
+        ws_results_free(&results);
+    }
+}
+
 static void test_repository_paths(struct test *t)
 {
     static const struct {
@@ -232,4 +251,4 @@ static void test_processes_share_a_finding(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_text), TEST_CASE(test_summary_says_what_was_left_out), TEST_CASE(test_json),
-          TEST_CASE(test_sarif), TEST_CASE(test_repository_paths), TEST_CASE(test_processes_share_a_finding))
+          TEST_CASE(test_sarif), TEST_CASE(test_sarif_always_names_a_file), TEST_CASE(test_repository_paths), TEST_CASE(test_processes_share_a_finding))
