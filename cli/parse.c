@@ -77,24 +77,38 @@ static enum ws_status parse_text(struct listing *listing, struct ws_text *text, 
     return status;
 }
 
-/* Fails only if no fatbin has PTX: programs also carry the linker's own, which has none. */
+/* Sets `*has_ptx` if it has any. If not, it succeeds, and leaves `error` saying so. */
+static enum ws_status parse_fatbin(struct listing *listing, const char *fatbin, size_t size, bool *has_ptx,
+                                   struct ws_error *error)
+{
+    struct ptx_parts parts = {0};
+    enum ws_status status =
+        ptx_fatbin_gather(fatbin, size, PTX_IMAGE_FATBIN, listing->path, listing->architecture, &parts, error);
+    struct ptx_module *module =
+        status == WS_OK ? ptx_parts_link(&parts, listing->path, listing->architecture, NULL, error) : NULL;
+    *has_ptx |= parts.sources.count > 0;
+    if (module) {
+        list_module(listing, module);
+        ptx_module_free(module);
+    } else if (parts.sources.count) {
+        status = error->status;
+    }
+    ptx_parts_free(&parts);
+    return status;
+}
+
+/* Not every fatbin need have PTX: programs also carry the linker's own, which has none. */
 static enum ws_status parse_fatbins(struct listing *listing, const struct ws_text *bytes,
                                     struct ws_error *error)
 {
-    bool listed = false;
+    bool has_ptx = false;
     ws_fail(error, WS_BAD_INPUT, "`%s` holds no CUDA code", listing->path);
     ws_error_help(error, "name a `.ptx` file, or a program, library or fatbin that nvcc built");
     for (struct ws_found_fatbin found = {0}; ws_next_fatbin(bytes, &found);) {
-        struct ptx_fatbin_choice choice;
-        struct ptx_module *module = ptx_fatbin_load(bytes->chars + found.offset, found.size, listing->path,
-                                                    listing->architecture, &choice, error);
-        if (module) {
-            list_module(listing, module);
-            ptx_module_free(module);
-            listed = true;
-        }
+        if (parse_fatbin(listing, bytes->chars + found.offset, found.size, &has_ptx, error) != WS_OK)
+            return error->status;
     }
-    return listed ? WS_OK : error->status;
+    return has_ptx ? WS_OK : error->status;
 }
 
 static enum ws_status parse_file(struct listing *listing, struct ws_error *error)

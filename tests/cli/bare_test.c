@@ -257,6 +257,22 @@ static void test_parse(struct test *t)
     CHECK_CONTAINS(t, "later files are still listed", run.out, "saxpy(int, float");
 }
 
+static void test_parse_hides_no_bad_fatbin(struct test *t)
+{
+    static const struct {
+        const char *second; /* A filter that makes it from the first. */
+        int status;
+    } cases[] = {{"cat", 0}, {"LC_ALL=C sed s/.entry/.entri/", WS_EXIT_CANNOT_RUN}, {"head -c 100", WS_EXIT_CANNOT_RUN}};
+    const char *pair = ws_arena_printf(&t->arena, "%s/pair.fatbin", temporary_folder(t));
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        const char *script = ws_arena_printf(&t->arena, "{ cat $0; %s <$0; } >$1", cases[i].second);
+        run_command(t, (struct command){.words = WORDS("sh", "-c", script, "tests/parsers/seeds/plain.fatbin", pair)});
+        struct outcome run = WARPSIM(t, "parse", pair);
+        CHECK_STATUS(t, cases[i].second, &run, cases[i].status);
+        CHECK_CONTAINS(t, "the first is listed", run.out, " PTX, ");
+    }
+}
+
 static void test_capsule_on_an_older_device(struct test *t)
 {
     const char *capsule = "tests/formats/kept/flip.capsule";
@@ -274,5 +290,5 @@ static void test_help_and_version(struct test *t)
 TEST_MAIN(TEST_CASE(test_race_report), TEST_CASE(test_results), TEST_CASE(test_saved_buffers_load_again),
           TEST_CASE(test_findings_and_statuses), TEST_CASE(test_undefined_results), TEST_CASE(test_bad_input),
           TEST_CASE(test_runs_repeat_exactly), TEST_CASE(test_colour), TEST_CASE(test_interrupt),
-          TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse),
+          TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse), TEST_CASE(test_parse_hides_no_bad_fatbin),
           TEST_CASE(test_capsule_on_an_older_device), TEST_CASE(test_help_and_version))
