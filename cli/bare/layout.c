@@ -69,6 +69,18 @@ static enum ws_status refuse_size(const struct ws_value *value, const struct ptx
                    ws_plural(size), variable->size);
 }
 
+/* Only a packed struct can hold a pointer there, and that is written with braces. */
+static bool is_too_loose_for_pointer(const struct ptx_variable *variable)
+{
+    return variable->is_array && variable->alignment < POINTER_SIZE;
+}
+
+/* So that an array which is too long for eight bytes does not pass as a pointer. */
+static void settle_lone_array(struct ws_value *value, const struct ptx_variable *variable)
+{
+    value->is_inline |= value->kind == WS_VALUE_ARRAY && is_too_loose_for_pointer(variable);
+}
+
 /* A struct that is aligned more strictly than its fields ends in padding. */
 static bool fills(const struct ws_value *value, bool all_inline, const struct ptx_variable *parameter)
 {
@@ -80,9 +92,8 @@ static bool fills(const struct ws_value *value, bool all_inline, const struct pt
 enum ws_status ws_fit_parameter(struct ws_value *value, const struct ptx_variable *parameter,
                                 struct ws_error *error)
 {
-    /* A struct that is aligned less strictly than a pointer holds none. */
-    bool must_be_inline = parameter->is_array && parameter->alignment < POINTER_SIZE;
-    if (parameter->is_array && (must_be_inline || !fills(value, false, parameter)) &&
+    settle_lone_array(value, parameter);
+    if (parameter->is_array && (is_too_loose_for_pointer(parameter) || !fills(value, false, parameter)) &&
         fills(value, true, parameter))
         make_inline(value);
     if (!fills(value, false, parameter))
@@ -93,6 +104,7 @@ enum ws_status ws_fit_parameter(struct ws_value *value, const struct ptx_variabl
 enum ws_status ws_fit_variable(struct ws_value *value, const struct ptx_variable *variable,
                                struct ws_error *error)
 {
+    settle_lone_array(value, variable);
     bool could_be_pointer = !variable->is_array && variable->size == POINTER_SIZE &&
                             ptx_type_info(variable->type)->class != PTX_FLOAT;
     if (!could_be_pointer && extent_of(value, true).size <= variable->size)

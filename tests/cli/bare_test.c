@@ -148,7 +148,7 @@ static void test_bad_input(struct test *t)
         {WORDS(SAXPY("3"), "--save", "3=absent/y.npy"), "cannot write `absent/y.npy`"},
         {WORDS(SAXPY("3"), "--", "5"), "a bare kernel has no program to take `5`"},
         {WORDS(KERNEL("set_total"), "--symbol", "sum=1"), "help: the PTX has `weights`, `total`\n"},
-        {WORDS(KERNEL("set_total"), "--symbol", "weights=f32[5]=iota"), "it takes 20 bytes in place"},
+        {WORDS(KERNEL("set_total"), "--symbol", "weights=f32[5]=iota"), "it takes 20 bytes, but the PTX declares 16"},
         {WORDS(SAXPY("3"), "--suppressions", "absent"), "cannot read `absent`"},
         {WORDS(SAXPY("3"), "--suppressions", "LICENSE"),
          "LICENSE:1:1: error: this is no file of suppressions"},
