@@ -14,8 +14,11 @@ static char take_character(const char **text)
 
 bool ws_do_echo(struct ws_console *console, const char *operands)
 {
+    struct ws_text text = {0}; /* Whole, since a character may have several bytes. */
     while (*operands)
-        WS_TELL(console, "%c", take_character(&operands));
+        ws_text_printf(&text, "%c", take_character(&operands));
+    WS_TELL(console, "%s", ws_text_chars(&text));
+    ws_text_free(&text);
     return true;
 }
 
