@@ -85,14 +85,18 @@ static const struct instruction *instruction_at(struct ws_tracer *tracer, struct
     return made;
 }
 
+static bool allows_launch(const struct ws_tracer *tracer, const struct ws_task *task)
+{
+    return allows_number(tracer, WS_TRACE_LAUNCH, task->launch_number) &&
+           (allows_text(tracer, WS_TRACE_KERNEL, task->kernel_name) ||
+            allows_text(tracer, WS_TRACE_KERNEL, task->launch.kernel->name));
+}
+
 static bool allows_warp(struct ws_tracer *tracer, const struct ws_warp_view *warp, struct ws_dim3 block)
 {
     uint64_t *state = ws_map_at(&tracer->launches, warp->id.launch);
     if (*state == UNSEEN)
-        *state = allows_number(tracer, WS_TRACE_LAUNCH, warp->id.launch) &&
-                         allows_text(tracer, WS_TRACE_KERNEL, warp->task->kernel_name)
-                     ? WANTED
-                     : UNWANTED;
+        *state = allows_launch(tracer, warp->task) ? WANTED : UNWANTED;
     struct ws_trace_fact fact = {.number = warp->id.block, .position = block};
     return *state != UNWANTED && allows_number(tracer, WS_TRACE_WARP, warp->id.warp) &&
            ws_trace_allows(&tracer->filter, WS_TRACE_BLOCK, fact);
