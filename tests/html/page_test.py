@@ -94,6 +94,11 @@ class PageTest(unittest.TestCase):
         left, right = self.browser.each(".beside > div", "e.getBoundingClientRect().toJSON()")
         self.assertTrue(left["top"] == right["top"] and left["right"] < right["left"])
 
+    def test_a_kernel_is_named_without_its_parameters(self) -> None:
+        self.open_flip()
+        for name in "k", "app::(anonymous namespace)::k", "k<(Mode)1>":
+            self.assertEqual(self.browser.value(f"bareName('void {name}(int (*)(int))')"), name)
+
     def test_light_and_dark(self) -> None:
         self.open_flip()
         brightness = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"

@@ -55,4 +55,14 @@ const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (number, one, many = `${one}s`) => `${figure(number)} ${number === 1 ? one : many}`;
 const triple = (values) => `(${values.join(",")})`;
 const shape = (values) => values.join(" × ").replace(/( × 1)+$/, "");
-const bareName = (kernel) => kernel.replace(/^void /, "").replace(/(?<=.)\(.*/, "");
+
+// Without its parameters. Scopes and template arguments may have parentheses too, as in "scan<(Mode)1>(int)".
+function bareName(kernel) {
+    const name = kernel.replace(/^void /, "");
+    if (!name.endsWith(")")) return name;
+    for (let at = name.length - 1, depth = 0; at > 0; at--) {
+        depth += (name[at] === ")") - (name[at] === "(");
+        if (depth === 0) return name.slice(0, at);
+    }
+    return name;
+}
