@@ -66,7 +66,7 @@ static uint64_t encode_float(const struct ws_element_type *type, double value)
     return sign | (((uint64_t)(exponent + bias - 1) << type->fraction_bits) + significand);
 }
 
-static double decode_float(const struct ws_element_type *type, uint64_t bits)
+double ws_element_as_double(const struct ws_element_type *type, uint64_t bits)
 {
     uint64_t magnitude = bits & (sign_bit(type) - 1);
     int biased = WS_MAX((int)(magnitude >> type->fraction_bits), 1);
@@ -84,7 +84,7 @@ static bool parse_float(const struct ws_element_type *type, const char *text, ui
     double value = type->size == sizeof(float) ? strtof(text, &end) : strtod(text, &end);
     bool means_infinity = strcasestr(text, "inf");
     *bits = encode_float(type, value);
-    bool overflows = isinf(decode_float(type, *bits)) && !means_infinity;
+    bool overflows = isinf(ws_element_as_double(type, *bits)) && !means_infinity;
     return end != text && !*end && !overflows;
 }
 
@@ -110,7 +110,7 @@ bool ws_element_parse(const struct ws_element_type *type, const char *text, uint
 
 static void print_float(const struct ws_element_type *type, uint64_t bits, struct ws_text *out)
 {
-    double value = decode_float(type, bits);
+    double value = ws_element_as_double(type, bits);
     if (!isfinite(value) || (value == rint(value) && fabs(value) < 1e15)) {
         ws_text_printf(out, "%.0f", value);
         return;
@@ -142,7 +142,7 @@ uint64_t ws_element_from_index(const struct ws_element_type *type, uint64_t inde
 bool ws_element_is_less(const struct ws_element_type *type, uint64_t a, uint64_t b)
 {
     if (type->class == PTX_FLOAT)
-        return decode_float(type, a) < decode_float(type, b);
+        return ws_element_as_double(type, a) < ws_element_as_double(type, b);
     uint64_t flip = type->class == PTX_SIGNED ? sign_bit(type) : 0;
     return (a ^ flip) < (b ^ flip);
 }
@@ -155,6 +155,6 @@ uint64_t ws_element_random(const struct ws_element_type *type, uint64_t low, uin
         return (low + ws_random_below(random, (high - low) & all)) & all;
     double share = ldexp((double)(ws_random_next(random) >> (64 - DBL_MANT_DIG)), -DBL_MANT_DIG);
     uint64_t bits =
-        encode_float(type, decode_float(type, low) * (1 - share) + decode_float(type, high) * share);
+        encode_float(type, ws_element_as_double(type, low) * (1 - share) + ws_element_as_double(type, high) * share);
     return ws_element_is_less(type, bits, high) && !ws_element_is_less(type, bits, low) ? bits : low;
 }

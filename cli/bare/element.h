@@ -24,6 +24,9 @@ bool ws_element_parse(const struct ws_element_type *type, const char *text, uint
 /* Floats get the fewest digits that read back as the same value. */
 void ws_element_print(const struct ws_element_type *type, uint64_t bits, struct ws_text *out);
 
+/* Of a float. */
+double ws_element_as_double(const struct ws_element_type *type, uint64_t bits);
+
 /* Integers wrap, and floats round. */
 uint64_t ws_element_from_index(const struct ws_element_type *type, uint64_t index);
 

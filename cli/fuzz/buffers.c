@@ -21,15 +21,6 @@ uint64_t ws_content_bits(const struct ws_text *content, uint64_t offset, uint32_
     return bits;
 }
 
-static double value_of(const struct ws_element_type *type, uint64_t bits)
-{
-    struct ws_text digits = {0};
-    ws_element_print(type, bits, &digits);
-    double value = strtod(ws_text_chars(&digits), NULL);
-    ws_text_free(&digits);
-    return value;
-}
-
 /* A run that stored nothing in a buffer knows no more of it than that it has bytes. */
 static const struct ws_element_type *type_of(const struct ws_digest *one, const struct ws_digest *other)
 {
@@ -49,7 +40,7 @@ struct ws_element_changes ws_compare_elements(const struct ws_buffer_record *exp
         if (one == other)
             continue;
         double gap =
-            type->class == PTX_FLOAT ? ws_float_gap(value_of(type, one), value_of(type, other)) : INFINITY;
+            type->class == PTX_FLOAT ? ws_float_gap(ws_element_as_double(type, one), ws_element_as_double(type, other)) : INFINITY;
         if (tolerance > 0 && gap <= tolerance)
             continue;
         changes.first_offset = changes.count++ ? changes.first_offset : offset;
