@@ -8,8 +8,8 @@ target_link_libraries(ws_tools PUBLIC ws_check ws_sim ws_frontend ws_base)
 # What runs in the command: collecting the results, and the reports.
 pkg_check_modules(REPORTS REQUIRED IMPORTED_TARGET jansson libdw)
 add_library(ws_reports STATIC
-    collector.c dialect.c explanations.c forecast.c json.c json_report.c omissions.c remarks.c repository.c
-    results.c sarif_report.c suppression_file.c suppressions.c symbols.c text_report.c
+    collector.c dialect.c explanations.c forecast.c json.c json_report.c launch_groups.c omissions.c remarks.c
+    repository.c results.c sarif_report.c suppression_file.c suppressions.c symbols.c text_report.c
     fuzz/campaign.c fuzz/campaign_json.c fuzz/evidence.c fuzz/output.c fuzz/report_reader.c fuzz/results.c
     fuzz/shard.c fuzz/shrink.c profile/json.c profile/text.c profile/timeline.c)
 target_link_libraries(ws_reports PUBLIC ws_tools PRIVATE PkgConfig::REPORTS)

@@ -2,49 +2,9 @@
 
 #include <math.h>
 
+#include "tools/launch_groups.h"
+
 enum { MOST_GROUPS = 200 };
-
-struct group {
-    const struct ws_launch_note *longest;
-    size_t order;
-    uint64_t launches, unchecked, cycles, warp_instructions, thread_instructions;
-};
-
-typedef WS_VEC(struct group) groups;
-
-static uint64_t cycles_of(const struct ws_launch_note *launch)
-{
-    return launch->profile ? launch->profile->cycles : 0;
-}
-
-static void add_launch(groups *all, struct ws_map *by_shape, const struct ws_launch_note *launch)
-{
-    const struct ws_dim3 shape[] = {launch->grid, launch->block};
-    uint64_t *number =
-        ws_map_at(by_shape, ws_hash_bytes(ws_hash_text(0, launch->kernel), shape, sizeof shape));
-    if (!all->items || !*number) {
-        WS_VEC_PUSH(all, (struct group){.longest = launch, .order = by_shape->count});
-        *number = all->count;
-    }
-    struct group *group = &all->items[*number - 1];
-    if (cycles_of(launch) > cycles_of(group->longest))
-        group->longest = launch;
-    group->launches++;
-    group->unchecked += launch->is_unchecked;
-    group->cycles += cycles_of(launch);
-    group->warp_instructions += launch->warp_instructions;
-    group->thread_instructions += launch->thread_instructions;
-}
-
-static int by_work(const void *first, const void *second)
-{
-    const struct group *a = first, *b = second;
-    if (a->cycles != b->cycles)
-        return a->cycles > b->cycles ? -1 : 1;
-    if (a->warp_instructions != b->warp_instructions)
-        return a->warp_instructions > b->warp_instructions ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
-}
 
 /* A script has only doubles anyway. */
 static void put_number(json_t *object, const char *name, double value)
@@ -122,9 +82,9 @@ static json_t *profile_json(const struct ws_launch_note *launch, struct ws_excer
 
 /* ---- Groups ---- */
 
-static json_t *group_json(const struct group *group, struct ws_excerpts *excerpts)
+static json_t *group_json(const struct ws_launch_group *group, struct ws_excerpts *excerpts)
 {
-    const struct ws_launch_note *launch = group->longest;
+    const struct ws_launch_note *launch = group->slowest;
     json_t *object = json_pack("{so so so so?}", "kernel", ws_json_text(launch->kernel), "grid",
                                ws_json_dim3(launch->grid), "block", ws_json_dim3(launch->block), "profile",
                                launch->profile ? profile_json(launch, excerpts) : NULL);
@@ -138,14 +98,7 @@ static json_t *group_json(const struct group *group, struct ws_excerpts *excerpt
 
 json_t *ws_launch_groups_json(const struct ws_results *results, struct ws_excerpts *excerpts)
 {
-    groups all = {0};
-    struct ws_map by_shape = {0};
-    WS_VEC_EACH (process, &results->processes) {
-        WS_VEC_EACH (launch, &process->launches)
-            add_launch(&all, &by_shape, &launch->note);
-    }
-    if (all.items)
-        qsort(all.items, all.count, sizeof *all.items, by_work);
+    ws_launch_groups all = ws_group_launches(results);
     json_t *shown = json_array();
     double cycles = 0;
     WS_VEC_EACH (group, &all) {
@@ -156,6 +109,5 @@ json_t *ws_launch_groups_json(const struct ws_results *results, struct ws_excerp
     json_t *object = json_pack("{so sI}", "shown", shown, "count", (json_int_t)all.count);
     put_number(object, "cycles", cycles);
     WS_VEC_FREE(&all);
-    ws_map_free(&by_shape);
     return object;
 }

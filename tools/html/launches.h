@@ -1,4 +1,4 @@
-/* The launches of a page, grouped by kernel and shape, since there may be a million. */
+/* The launches of a page, by kernel and shape. */
 #ifndef WS_TOOLS_HTML_LAUNCHES_H
 #define WS_TOOLS_HTML_LAUNCHES_H
 

@@ -1,20 +1,12 @@
 #include <inttypes.h>
 
+#include "tools/launch_groups.h"
 #include "tools/profile/reports.h"
 
 enum { MOST_KERNELS = 10, MOST_LINES = 24, QUOTE_WIDTH = 60 };
 
-/* A line with less of a launch's time is shown only if it has advice. */
+/* A line with less of a launch's time is shown only if it makes much of the traffic. */
 static const double least_share = 0.01;
-
-/* The launches of one kernel with one shape. */
-struct group {
-    const struct ws_launch_note *slowest;
-    uint64_t launches, cycles;
-    size_t order;
-};
-
-typedef WS_VEC(struct group) groups;
 
 struct printer {
     struct ws_terminal *terminal;
@@ -48,7 +40,7 @@ static const char *average(struct printer *printer, uint64_t sum, uint64_t count
     return count ? ws_arena_printf(&printer->arena, "%.1f", (double)sum / (double)count) : "";
 }
 
-static void say_time(struct printer *printer, const struct group *group)
+static void say_time(struct printer *printer, const struct ws_launch_group *group)
 {
     const struct ws_profile *profile = group->slowest->profile;
     ws_say(printer->terminal, WS_STRONG, "  %s cycles", with_commas(printer, profile->cycles));
@@ -157,7 +149,7 @@ static void say_advice(struct printer *printer, const struct ws_profile *profile
     ws_say(printer->terminal, WS_PLAIN, "%s\n", profile->advice);
 }
 
-static void say_group(struct printer *printer, const struct group *group)
+static void say_group(struct printer *printer, const struct ws_launch_group *group)
 {
     const struct ws_launch_note *launch = group->slowest;
     ws_say(printer->terminal, WS_STRONG, "profile: `%s`", launch->kernel);
@@ -172,31 +164,7 @@ static void say_group(struct printer *printer, const struct group *group)
     ws_say(printer->terminal, WS_PLAIN, "\n");
 }
 
-static void add_to_group(groups *all, struct ws_map *numbers, const struct ws_launch_note *launch)
-{
-    uint64_t key = ws_hash_bytes(ws_hash_text(launch->profile->shared_bytes, launch->kernel), &launch->grid,
-                                 sizeof launch->grid);
-    uint64_t *number = ws_map_at(numbers, ws_hash_bytes(key, &launch->block, sizeof launch->block));
-    WS_VEC_RESERVE(all, 1);
-    if (!*number) {
-        *number = all->count + 1;
-        WS_VEC_PUSH(all, (struct group){.slowest = launch, .order = *number});
-    }
-    struct group *group = &all->items[*number - 1];
-    group->slowest = launch->profile->cycles > group->slowest->profile->cycles ? launch : group->slowest;
-    group->launches++;
-    group->cycles += launch->profile->cycles;
-}
-
-static int costliest_first(const void *left, const void *right)
-{
-    const struct group *a = left, *b = right;
-    if (a->cycles != b->cycles)
-        return a->cycles > b->cycles ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
-}
-
-static void say_rest(struct printer *printer, const groups *all)
+static void say_rest(struct printer *printer, const ws_launch_groups *all)
 {
     uint64_t cycles = 0;
     for (size_t i = MOST_KERNELS; i < all->count; i++)
@@ -210,21 +178,15 @@ static void say_rest(struct printer *printer, const groups *all)
 
 void ws_say_profiles(struct ws_terminal *terminal, struct ws_results *results)
 {
+    if (!results->settings.is_profiled)
+        return;
     struct printer printer = {.terminal = terminal, .sources = &results->sources};
-    struct ws_map numbers = {0};
-    groups all = {0};
-    WS_VEC_EACH (process, &results->processes) {
-        WS_VEC_EACH (launch, &process->launches) {
-            if (launch->note.profile)
-                add_to_group(&all, &numbers, &launch->note);
-        }
+    ws_launch_groups all = ws_group_launches(results);
+    for (size_t i = 0; i < WS_MIN(all.count, MOST_KERNELS); i++) {
+        if (all.items[i].slowest->profile)
+            say_group(&printer, &all.items[i]);
     }
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, costliest_first);
-    for (size_t i = 0; i < WS_MIN(all.count, MOST_KERNELS); i++)
-        say_group(&printer, &all.items[i]);
     say_rest(&printer, &all);
     WS_VEC_FREE(&all);
-    ws_map_free(&numbers);
     ws_arena_free(&printer.arena);
 }
