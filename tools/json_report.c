@@ -104,7 +104,7 @@ static json_t *process_json(struct ws_sources *sources, const struct ws_process_
     return object;
 }
 
-static json_t *leak_json(struct ws_sources *sources, const struct ws_leak_record *leak)
+json_t *ws_leak_json(struct ws_sources *sources, const struct ws_leak_record *leak)
 {
     json_t *object = json_object();
     ws_json_put(object, "bytes", json_integer((json_int_t)leak->bytes));
@@ -113,7 +113,7 @@ static json_t *leak_json(struct ws_sources *sources, const struct ws_leak_record
     return object;
 }
 
-static json_t *remark_json(const struct ws_remark *remark)
+json_t *ws_remark_json(const struct ws_remark *remark)
 {
     json_t *object = json_object();
     ws_json_put(object, "severity", ws_json_text(ws_severity_names[remark->severity]));
@@ -175,7 +175,7 @@ static void write_remarks(const struct ws_results *results, struct ws_text *out)
     struct ws_remarks remarks = ws_remarks_on(results);
     begin_list(out, "remarks");
     WS_VEC_EACH (remark, &remarks.all)
-        write_element(out, remark_json(remark));
+        write_element(out, ws_remark_json(remark));
     end_list(out);
     ws_remarks_free(&remarks);
 }
@@ -234,7 +234,7 @@ void ws_report_json(struct ws_results *results, struct ws_text *out)
 
     begin_list(out, "leaks");
     WS_VEC_EACH (leak, &results->leaks)
-        write_element(out, leak_json(&results->sources, leak));
+        write_element(out, ws_leak_json(&results->sources, leak));
     end_list(out);
 
     write_processes(results, out);

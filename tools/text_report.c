@@ -327,14 +327,19 @@ static void say_untold_story(struct ws_terminal *terminal, const struct ws_resul
     say_story(terminal, results->evidence.story.chars);
 }
 
+void ws_describe_schedules(const struct ws_results *results, struct ws_text *out)
+{
+    const char *token = results->processes.count ? results->processes.items[0].token : NULL;
+    if (results->campaign.identity)
+        ws_campaign_describe(&results->campaign, out);
+    else if (results->before_token)
+        ws_text_printf(out, " under schedule %s", token ? token : results->settings.schedule);
+}
+
 static void say_schedules(struct ws_terminal *terminal, const struct ws_results *results)
 {
     struct ws_text text = {0};
-    const char *token = results->processes.count ? results->processes.items[0].token : NULL;
-    if (results->campaign.identity)
-        ws_campaign_describe(&results->campaign, &text);
-    else if (results->before_token)
-        ws_text_printf(&text, " under schedule %s", token ? token : results->settings.schedule);
+    ws_describe_schedules(results, &text);
     ws_say(terminal, WS_PLAIN, "%s", ws_text_chars(&text));
     ws_text_free(&text);
 }

@@ -14,4 +14,7 @@ void ws_report_whereabouts(struct ws_terminal *terminal, struct ws_results *resu
 /* Notes on the run as a whole, then the closing line that says what was checked. */
 void ws_report_summary(struct ws_terminal *terminal, const struct ws_results *results);
 
+/* That line's " under schedule TOKEN" or " under 200 schedules ...", or nothing for the plain schedule. */
+void ws_describe_schedules(const struct ws_results *results, struct ws_text *out);
+
 #endif

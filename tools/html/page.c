@@ -4,6 +4,7 @@
 #include "tools/html/launches.h"
 #include "tools/json_report.h"
 #include "tools/remarks.h"
+#include "tools/text_report.h"
 
 enum { MOST_DIVERGENCES = 50, SIGNIFICANT_DIGITS = 15 };
 
@@ -103,12 +104,6 @@ static json_t *findings_json(struct page *page)
     return list;
 }
 
-static json_t *remark_json(enum ws_severity severity, const char *message, const char *help)
-{
-    return json_pack("{ss so so}", "severity", ws_severity_names[severity], "message", ws_json_text(message),
-                     "help", ws_json_text(help));
-}
-
 static json_t *remarks_json(const struct ws_results *results)
 {
     struct ws_remarks remarks = ws_remarks_on(results);
@@ -118,10 +113,10 @@ static json_t *remarks_json(const struct ws_results *results)
             *error->file && error->line
                 ? ws_arena_printf(&remarks.arena, "%s:%u: %s", error->file, error->line, error->message)
                 : error->message;
-        json_array_append_new(list, remark_json(WS_SEVERITY_ERROR, message, error->help));
+        json_array_append_new(list, ws_remark_json(&(struct ws_remark){WS_SEVERITY_ERROR, message, error->help}));
     }
     WS_VEC_EACH (remark, &remarks.all)
-        json_array_append_new(list, remark_json(remark->severity, remark->message, remark->help));
+        json_array_append_new(list, ws_remark_json(remark));
     ws_remarks_free(&remarks);
     return list;
 }
@@ -130,9 +125,7 @@ static json_t *leaks_json(struct ws_results *results)
 {
     json_t *list = json_array();
     WS_VEC_EACH (leak, &results->leaks)
-        json_array_append_new(list, json_pack("{sI sI so}", "bytes", (json_int_t)leak->bytes, "allocations",
-                                              (json_int_t)leak->allocations, "site",
-                                              ws_site_json(&results->sources, &leak->site)));
+        json_array_append_new(list, ws_leak_json(&results->sources, leak));
     return list;
 }
 
@@ -151,10 +144,7 @@ static json_t *run_json(struct ws_results *results)
 {
     struct ws_totals totals = ws_results_totals(results);
     struct ws_text schedules = {0};
-    if (results->campaign.identity)
-        ws_campaign_describe(&results->campaign, &schedules);
-    else if (results->before_token)
-        ws_text_printf(&schedules, " under schedule %s", results->settings.schedule);
+    ws_describe_schedules(results, &schedules);
     json_t *run =
         json_pack("{ss sI sI sI so?}", "version", WS_VERSION, "checked", (json_int_t)totals.checked_launches,
                   "unchecked", (json_int_t)totals.unchecked_launches, "suppressed",
