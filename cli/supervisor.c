@@ -113,7 +113,7 @@ static void enforce_deadline(struct supervisor *supervisor)
     uint64_t deadline = results->settings.limits.deadline;
     if (!deadline || ws_milliseconds_now() < deadline + GRACE_MILLISECONDS)
         return;
-    if (!ws_results_omit(results, WS_OMITTED_AFTER_TIME))
+    if (!ws_times_omitted(results, WS_OMITTED_AFTER_TIME))
         ws_results_add_omission(results, &(struct ws_omission){.cause = WS_OMITTED_AFTER_TIME, .count = 1});
     if (supervisor->child)
         supervisor->is_out_of_time = kill(supervisor->child, SIGKILL) == 0;

@@ -58,11 +58,11 @@ static enum ws_status require_a_checked_launch(const struct ws_options *options,
         return WS_OK;
     if (options->capture.is_on_gpu)
         return ws_capture_require_capsule(options, results, error);
-    if (ws_results_omit(results, WS_OMITTED_AFTER_TIME)) {
+    if (ws_times_omitted(results, WS_OMITTED_AFTER_TIME)) {
         ws_fail(error, WS_LIMIT, "`--time` ran out before any launch was checked");
         return ws_error_help(error, "allow more time: the program's host code counts too");
     }
-    uint64_t passed_over = totals.unchecked_launches + ws_results_omit(results, WS_OMITTED_OTHER_LAUNCH);
+    uint64_t passed_over = totals.unchecked_launches + ws_times_omitted(results, WS_OMITTED_OTHER_LAUNCH);
     if (passed_over)
         return refuse_empty_selection(&options->settings, results, passed_over, error);
     if (totals.findings[WS_SEVERITY_WARNING] || totals.findings[WS_SEVERITY_ERROR])

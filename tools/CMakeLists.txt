@@ -1,6 +1,6 @@
 # What runs inside the program's process. It needs no library beyond the rooms before it.
-file(GLOB_RECURSE debug_sources CONFIGURE_DEPENDS debug/*.c picture/*.c trace/*.c)
-add_library(ws_tools STATIC ${debug_sources}
+file(GLOB_RECURSE observer_sources CONFIGURE_DEPENDS debug/*.c picture/*.c trace/*.c)
+add_library(ws_tools STATIC ${observer_sources}
     budget.c channel.c host_stack.c interrupt.c leaks.c message.c names.c selection.c session.c sources.c uplink.c
     terminal.c profile/registers.c fuzz/forks.c fuzz/stores.c fuzz/trials.c fuzz/witness.c)
 target_link_libraries(ws_tools PUBLIC ws_check ws_sim ws_frontend ws_base)

@@ -69,7 +69,7 @@ static struct ws_omission total_of(const struct ws_results *results, enum ws_omi
     return total;
 }
 
-uint64_t ws_results_omit(const struct ws_results *results, enum ws_omission_cause cause)
+uint64_t ws_times_omitted(const struct ws_results *results, enum ws_omission_cause cause)
 {
     return total_of(results, cause).count;
 }
@@ -119,7 +119,7 @@ static void describe_reason(struct ws_results *results)
 static void warn_of_own_check(struct ws_results *results)
 {
     bool may_pass_idly =
-        ws_results_omit(results, WS_OMITTED_OTHER_LAUNCH) || ws_results_omit(results, WS_OMITTED_OTHER_CALL);
+        ws_times_omitted(results, WS_OMITTED_OTHER_LAUNCH) || ws_times_omitted(results, WS_OMITTED_OTHER_CALL);
     const char *message = ws_arena_printf(
         &results->store.arena,
         "work that was left out wrote nothing, so the program's own check of its results may fail%s",
@@ -136,7 +136,7 @@ void ws_conclude_omissions(struct ws_results *results)
     }
     if (spoils_results)
         warn_of_own_check(results);
-    if (ws_results_omit(results, WS_OMITTED_FINDING))
+    if (ws_times_omitted(results, WS_OMITTED_FINDING))
         ws_results_add_remark(results,
                               (struct ws_remark){WS_SEVERITY_NOTE,
                                                  "code that is steered by missing results was not checked",

@@ -12,7 +12,7 @@ enum ws_omission_cause ws_omission_cause_named(const char *name);
 /* Sums them by cause and name. */
 void ws_results_add_omission(struct ws_results *results, const struct ws_omission *omission);
 /* How many times something was left out for this cause. */
-uint64_t ws_results_omit(const struct ws_results *results, enum ws_omission_cause cause);
+uint64_t ws_times_omitted(const struct ws_results *results, enum ws_omission_cause cause);
 
 /* Once all have come: makes the results partial, with a remark on each. */
 void ws_conclude_omissions(struct ws_results *results);

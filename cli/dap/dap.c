@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/dap/adapter.h"
+#include "cli/option_table.h"
 #include "cli/run.h"
 
 /* ---- While there is a program ---- */
@@ -81,7 +82,7 @@ static bool make_command_line(struct ws_adapter *adapter, const json_t *argument
     if (!add_words(adapter, arguments, "options", words))
         return false;
     WS_VEC_PUSH(words, program);
-    if (ws_ends_with(program, ".cu") && json_array_size(json_object_get(arguments, "args")))
+    if (ws_target_of(program) == WS_TARGET_CUDA && json_array_size(json_object_get(arguments, "args")))
         WS_VEC_PUSH(words, "--");
     bool is_good = add_words(adapter, arguments, "args", words);
     WS_VEC_PUSH(words, NULL);

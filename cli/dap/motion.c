@@ -113,7 +113,7 @@ json_t *ws_dap_describe_finding(struct ws_adapter *adapter, const json_t *argume
     for (uint32_t i = 0; record && i < record->finding.site_count; i++) {
         const struct ws_site *site = &record->finding.sites[i];
         struct ws_source_frame frame = ws_site_user_frame(site);
-        ws_text_printf(&text, "\n(%u) %s", i + 1, site->what);
+        ws_text_printf(&text, "\n(%u) %s", i + 1, site->what ? site->what : "reached");
         if (frame.file)
             ws_text_printf(&text, " at %s:%u", frame.file, frame.line);
     }

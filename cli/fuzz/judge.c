@@ -27,7 +27,7 @@ struct ws_verdict ws_judge(const struct ws_fuzzer *fuzzer, const struct ws_outco
         !has_result(outcome))
         return verdict;
     /* A race that missing results brought about would change the output too. */
-    if (ws_results_omit(fuzzer->results, WS_OMITTED_FINDING))
+    if (ws_times_omitted(fuzzer->results, WS_OMITTED_FINDING))
         return verdict;
     for (enum ws_stream_id stream = first_stream(round); stream < WS_STREAM_COUNT; stream++) {
         struct ws_output_change output =

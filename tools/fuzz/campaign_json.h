@@ -1,4 +1,4 @@
-/* A campaign's part of the JSON report, as docs/fuzzing.md describes it. Numbers that may pass 2^53 are
+/* A campaign's part of the JSON report, as docs/formats.md describes it. Numbers that may pass 2^53 are
  * strings. */
 #ifndef WS_TOOLS_FUZZ_CAMPAIGN_JSON_H
 #define WS_TOOLS_FUZZ_CAMPAIGN_JSON_H
