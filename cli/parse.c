@@ -77,14 +77,14 @@ static enum ws_status parse_text(struct listing *listing, struct ws_text *text, 
     return status;
 }
 
-/* Sets `*has_ptx` if it has any. If not, it succeeds, and leaves `error` saying so. It is read as host code, so
- * that libcudadevrt is left out, as in a run. */
+/* Sets `*has_ptx` if it has any. If not, it succeeds, and leaves `error` saying so. It is read as host code,
+ * so that libcudadevrt is left out, as in a run. */
 static enum ws_status parse_fatbin(struct listing *listing, const char *fatbin, size_t size, bool *has_ptx,
                                    struct ws_error *error)
 {
     struct ptx_parts parts = {0};
-    enum ws_status status =
-        ptx_fatbin_gather(fatbin, size, PTX_IMAGE_HOST_CODE, listing->path, listing->architecture, &parts, error);
+    enum ws_status status = ptx_fatbin_gather(fatbin, size, PTX_IMAGE_HOST_CODE, listing->path,
+                                              listing->architecture, &parts, error);
     struct ptx_module *module =
         status == WS_OK ? ptx_parts_link(&parts, listing->path, listing->architecture, NULL, error) : NULL;
     *has_ptx |= parts.sources.count > 0;

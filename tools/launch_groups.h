@@ -1,5 +1,5 @@
-/* A run's launches by kernel and shape, since there may be a million. Those that have a profile are apart from
- * those that have none, and their shared memory is part of their shape. */
+/* A run's launches by kernel and shape, since there may be a million. Those that have a profile are apart
+ * from those that have none, and their shared memory is part of their shape. */
 #ifndef WS_TOOLS_LAUNCH_GROUPS_H
 #define WS_TOOLS_LAUNCH_GROUPS_H
 

@@ -118,8 +118,8 @@ static void describe_reason(struct ws_results *results)
 /* With `--skip-others`, both sides of a program's comparison may be missing. */
 static void warn_of_own_check(struct ws_results *results)
 {
-    bool may_pass_idly =
-        ws_times_omitted(results, WS_OMITTED_OTHER_LAUNCH) || ws_times_omitted(results, WS_OMITTED_OTHER_CALL);
+    bool may_pass_idly = ws_times_omitted(results, WS_OMITTED_OTHER_LAUNCH) ||
+                         ws_times_omitted(results, WS_OMITTED_OTHER_CALL);
     const char *message = ws_arena_printf(
         &results->store.arena,
         "work that was left out wrote nothing, so the program's own check of its results may fail%s",

@@ -72,7 +72,8 @@ static struct ws_source_frame frame_of(const struct ws_site *site)
     struct ws_source_frame frame = ws_site_user_frame(site);
     if (frame.file || !site->ptx_file || !ws_ends_with(site->ptx_file, ".ptx"))
         return frame;
-    return (struct ws_source_frame){.function = frame.function, .file = site->ptx_file, .line = site->ptx_line};
+    return (struct ws_source_frame){
+        .function = frame.function, .file = site->ptx_file, .line = site->ptx_line};
 }
 
 /* GitHub refuses a whole report in which one location names no file, so the program stands in for one. */
@@ -118,7 +119,8 @@ static json_t *finding_message(struct ws_arena *arena, const struct ws_finding *
     return message(finding->help ? ws_arena_printf(arena, "%s\nhelp: %s", text, finding->help) : text);
 }
 
-static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_finding *finding, const char *program)
+static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_finding *finding,
+                      const char *program)
 {
     json_t *related = json_array(), *stacks = json_array();
     for (uint32_t i = 0; i < finding->site_count; i++) {
@@ -128,8 +130,7 @@ static void add_sites(json_t *result, struct ws_arena *arena, const struct ws_fi
         if (finding->sites[i].frame_count > 1)
             json_array_append_new(stacks, site_stack(&finding->sites[i], i + 1, arena));
     }
-    ws_json_put(result, "locations",
-                json_pack("[o]", main_location(arena, finding, program)));
+    ws_json_put(result, "locations", json_pack("[o]", main_location(arena, finding, program)));
     ws_json_put(result, "relatedLocations", related);
     ws_json_put(result, "stacks", stacks);
 }

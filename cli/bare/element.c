@@ -154,7 +154,7 @@ uint64_t ws_element_random(const struct ws_element_type *type, uint64_t low, uin
     if (type->class != PTX_FLOAT)
         return (low + ws_random_below(random, (high - low) & all)) & all;
     double share = ldexp((double)(ws_random_next(random) >> (64 - DBL_MANT_DIG)), -DBL_MANT_DIG);
-    uint64_t bits =
-        encode_float(type, ws_element_as_double(type, low) * (1 - share) + ws_element_as_double(type, high) * share);
+    uint64_t bits = encode_float(type, ws_element_as_double(type, low) * (1 - share) +
+                                           ws_element_as_double(type, high) * share);
     return ws_element_is_less(type, bits, high) && !ws_element_is_less(type, bits, low) ? bits : low;
 }

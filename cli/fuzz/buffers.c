@@ -39,8 +39,9 @@ struct ws_element_changes ws_compare_elements(const struct ws_buffer_record *exp
                  other = ws_content_bits(&got->content, offset, type->size);
         if (one == other)
             continue;
-        double gap =
-            type->class == PTX_FLOAT ? ws_float_gap(ws_element_as_double(type, one), ws_element_as_double(type, other)) : INFINITY;
+        double gap = type->class == PTX_FLOAT
+                         ? ws_float_gap(ws_element_as_double(type, one), ws_element_as_double(type, other))
+                         : INFINITY;
         if (tolerance > 0 && gap <= tolerance)
             continue;
         changes.first_offset = changes.count++ ? changes.first_offset : offset;

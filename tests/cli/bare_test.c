@@ -148,7 +148,8 @@ static void test_bad_input(struct test *t)
         {WORDS(SAXPY("3"), "--save", "3=absent/y.npy"), "cannot write `absent/y.npy`"},
         {WORDS(SAXPY("3"), "--", "5"), "a bare kernel has no program to take `5`"},
         {WORDS(KERNEL("set_total"), "--symbol", "sum=1"), "help: the PTX has `weights`, `total`\n"},
-        {WORDS(KERNEL("set_total"), "--symbol", "weights=f32[5]=iota"), "it takes 20 bytes, but the PTX declares 16"},
+        {WORDS(KERNEL("set_total"), "--symbol", "weights=f32[5]=iota"),
+         "it takes 20 bytes, but the PTX declares 16"},
         {WORDS(SAXPY("3"), "--suppressions", "absent"), "cannot read `absent`"},
         {WORDS(SAXPY("3"), "--suppressions", "LICENSE"),
          "LICENSE:1:1: error: this is no file of suppressions"},
@@ -262,11 +263,14 @@ static void test_parse_hides_no_bad_fatbin(struct test *t)
     static const struct {
         const char *second; /* A filter that makes it from the first. */
         int status;
-    } cases[] = {{"cat", 0}, {"LC_ALL=C sed s/.entry/.entri/", WS_EXIT_CANNOT_RUN}, {"head -c 100", WS_EXIT_CANNOT_RUN}};
+    } cases[] = {{"cat", 0},
+                 {"LC_ALL=C sed s/.entry/.entri/", WS_EXIT_CANNOT_RUN},
+                 {"head -c 100", WS_EXIT_CANNOT_RUN}};
     const char *pair = ws_arena_printf(&t->arena, "%s/pair.fatbin", temporary_folder(t));
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         const char *script = ws_arena_printf(&t->arena, "{ cat $0; %s <$0; } >$1", cases[i].second);
-        run_command(t, (struct command){.words = WORDS("sh", "-c", script, "tests/parsers/seeds/plain.fatbin", pair)});
+        run_command(t, (struct command){
+                           .words = WORDS("sh", "-c", script, "tests/parsers/seeds/plain.fatbin", pair)});
         struct outcome run = WARPSIM(t, "parse", pair);
         CHECK_STATUS(t, cases[i].second, &run, cases[i].status);
         CHECK_CONTAINS(t, "the first is listed", run.out, " PTX, ");
@@ -290,5 +294,6 @@ static void test_help_and_version(struct test *t)
 TEST_MAIN(TEST_CASE(test_race_report), TEST_CASE(test_results), TEST_CASE(test_saved_buffers_load_again),
           TEST_CASE(test_findings_and_statuses), TEST_CASE(test_undefined_results), TEST_CASE(test_bad_input),
           TEST_CASE(test_runs_repeat_exactly), TEST_CASE(test_colour), TEST_CASE(test_interrupt),
-          TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse), TEST_CASE(test_parse_hides_no_bad_fatbin),
-          TEST_CASE(test_capsule_on_an_older_device), TEST_CASE(test_help_and_version))
+          TEST_CASE(test_report_outlives_sigkill), TEST_CASE(test_parse),
+          TEST_CASE(test_parse_hides_no_bad_fatbin), TEST_CASE(test_capsule_on_an_older_device),
+          TEST_CASE(test_help_and_version))

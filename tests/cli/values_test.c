@@ -213,11 +213,18 @@ static void test_size_decides_where_arrays_lie(struct test *t)
         uint32_t size, alignment;
         int want; /* The value's size, or -1 if it does not fit. */
     } cases[] = {
-        {"{u32=4,f32[16]=iota}", 16, 8, 16}, {"{u32=4,f32[16]=iota}", 68, 4, 68},
-        {"{u32=4,f32[16]=iota}", 24, 8, -1}, {"{inline f32[3]=iota,f32[16]=iota}", 24, 8, 24},
-        {"{u8=1,u16=2,u8=3}", 6, 2, 6},      {"{f32=1,f32=2,f32=3}", 16, 16, 12},
-        {"f32[4]=iota", 16, 16, 16},         {"{}", 1, 1, 1},
-        {"f32[2]=iota", 8, 4, 8}, {"f32[3]=iota", 8, 4, -1}, {"f32[3]=iota", 8, 8, 8}, {"{f32[3]=iota}", 8, 1, 8},
+        {"{u32=4,f32[16]=iota}", 16, 8, 16},
+        {"{u32=4,f32[16]=iota}", 68, 4, 68},
+        {"{u32=4,f32[16]=iota}", 24, 8, -1},
+        {"{inline f32[3]=iota,f32[16]=iota}", 24, 8, 24},
+        {"{u8=1,u16=2,u8=3}", 6, 2, 6},
+        {"{f32=1,f32=2,f32=3}", 16, 16, 12},
+        {"f32[4]=iota", 16, 16, 16},
+        {"{}", 1, 1, 1},
+        {"f32[2]=iota", 8, 4, 8},
+        {"f32[3]=iota", 8, 4, -1},
+        {"f32[3]=iota", 8, 8, 8},
+        {"{f32[3]=iota}", 8, 1, 8},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         struct ws_error error;

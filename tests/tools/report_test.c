@@ -191,7 +191,8 @@ static void test_sarif_always_names_a_file(struct test *t)
         struct ws_finding finding = {.message = "wrong", .sites = sites, .site_count = count};
         ws_results_add_finding(&results, 0, &(struct ws_finding_note){finding, no_host_stacks});
         struct outcome sarif = sarif_of(&results);
-#define FIRST_FILE(list) report_string(&sarif, "runs.0.results.0." list ".0.physicalLocation.artifactLocation.uri")
+#define FIRST_FILE(list) \
+    report_string(&sarif, "runs.0.results.0." list ".0.physicalLocation.artifactLocation.uri")
         CHECK_EQ_TEXT(t, "result", FIRST_FILE("locations"), wants[count]);
         if (count)
             CHECK_EQ_TEXT(t, "the call", FIRST_FILE("relatedLocations"), "app");
@@ -251,4 +252,5 @@ static void test_processes_share_a_finding(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_text), TEST_CASE(test_summary_says_what_was_left_out), TEST_CASE(test_json),
-          TEST_CASE(test_sarif), TEST_CASE(test_sarif_always_names_a_file), TEST_CASE(test_repository_paths), TEST_CASE(test_processes_share_a_finding))
+          TEST_CASE(test_sarif), TEST_CASE(test_sarif_always_names_a_file), TEST_CASE(test_repository_paths),
+          TEST_CASE(test_processes_share_a_finding))

@@ -90,6 +90,9 @@ static void test_filters(struct test *t)
         CHECK_EQ(t, cases[i].first, count_of(outcome.err, " k.ptx:"), cases[i].lines);
         CHECK_EQ(t, cases[i].first, count_of(outcome.err, "the trace is empty"), cases[i].lines == 0);
     }
+    struct outcome mangled = WARPSIM(t, "run", "ptx_samples/flip.ptx", "--arg", "f32[64]", "--arg", "f32[64]",
+                                     "--trace-only", "kernel=_Z4flipPKfPf");
+    CHECK_CONTAINS(t, "a mangled name", mangled.err, "launch 0: flip(");
 }
 
 /* The lines become the outcome's report, as one array. */

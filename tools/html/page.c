@@ -113,7 +113,8 @@ static json_t *remarks_json(const struct ws_results *results)
             *error->file && error->line
                 ? ws_arena_printf(&remarks.arena, "%s:%u: %s", error->file, error->line, error->message)
                 : error->message;
-        json_array_append_new(list, ws_remark_json(&(struct ws_remark){WS_SEVERITY_ERROR, message, error->help}));
+        json_array_append_new(list,
+                              ws_remark_json(&(struct ws_remark){WS_SEVERITY_ERROR, message, error->help}));
     }
     WS_VEC_EACH (remark, &remarks.all)
         json_array_append_new(list, ws_remark_json(remark));
