@@ -14,6 +14,15 @@ static bool contains_any(const char *text, const char *const *parts, size_t coun
     return false;
 }
 
+/* Many projects have an `include/cuda` of their own. The headers at the top of libcu++'s have no suffix. */
+static bool is_in_libcudacxx(const char *path)
+{
+    static const char folder[] = "/include/cuda/";
+    const char *found = strstr(path, folder), *rest = found ? found + strlen(folder) : NULL;
+    return rest && (!strchr(rest, '.') || ws_starts_with(rest, "__") || ws_starts_with(rest, "std/") ||
+                    ws_starts_with(rest, "experimental/"));
+}
+
 enum ws_library ws_library_of_file(const char *path)
 {
     /* Before CUDA 13, since then, and in a checkout of their source. */
@@ -30,7 +39,6 @@ enum ws_library ws_library_of_file(const char *path)
         "/targets/aarch64-linux/include/",
         "/include/cccl/",
         "/include/crt/",
-        "/include/cuda/",
         "/include/cooperative_groups",
         "/include/c++/",
         "/include/cute/",
@@ -50,7 +58,9 @@ enum ws_library ws_library_of_file(const char *path)
         return WS_CUB_OR_THRUST;
     bool is_in_toolkit = (ws_starts_with(path, "/usr/local/cuda") || ws_starts_with(path, "/opt/cuda")) &&
                          strstr(path, "/include/");
-    return is_in_toolkit || contains_any(path, others, ARRAY_LEN(others)) ? WS_OTHER_LIBRARY : WS_NO_LIBRARY;
+    return is_in_toolkit || is_in_libcudacxx(path) || contains_any(path, others, ARRAY_LEN(others))
+               ? WS_OTHER_LIBRARY
+               : WS_NO_LIBRARY;
 }
 
 /* The runtime's C++ wrappers are named like the calls. They are static functions, or templates, whose mangled
