@@ -10,13 +10,19 @@ static int limit(const struct ws_call *call, enum ws_attribute attribute)
     return ws_gpu_attribute(call->context->gpu, attribute);
 }
 
+/* A device file may give 0. */
+static int alignment_of(const struct ws_call *call, enum ws_attribute attribute)
+{
+    return WS_MAX(limit(call, attribute), 1);
+}
+
 /* As on a GPU, neither the address nor the size is held to an allocation. A fetch outside one is reported. */
 static enum cuda_error place_in_memory(struct ws_call *call, const struct ws_resource_request *resource,
                                        struct ws_texture_image *image)
 {
     uint64_t address = resource->address;
-    int alignment = limit(call, WS_ATTRIBUTE_TextureAlignment),
-        step = limit(call, WS_ATTRIBUTE_TexturePitchAlignment);
+    int alignment = alignment_of(call, WS_ATTRIBUTE_TextureAlignment),
+        step = alignment_of(call, WS_ATTRIBUTE_TexturePitchAlignment);
     WS_TRY(ws_require(call, (const void *)address, "the memory"));
     if (address % alignment)
         return ws_refuse(call, cudaErrorInvalidValue,
