@@ -138,7 +138,9 @@ enum cuda_error ws_find_freeable(struct ws_call *call, uint64_t address, ws_memo
         allocation = of_graph->is_live ? &of_graph->record : NULL;
     *found = allocation;
     const char *help;
-    if (!allocation)
+    if (ws_is_reservable_address(address))
+        help = "undo `cuMemMap` with `cuMemUnmap`";
+    else if (!allocation)
         help = "free each allocation once, and only one that CUDA made";
     else if (allocation->is_variable)
         help = "a variable lives as long as the program, and needs no freeing";

@@ -51,14 +51,6 @@ enum cuda_error ws_cuMemAllocHost(struct ws_call *call, void **pointer, size_t s
     return ws_cuMemHostAlloc(call, pointer, size, 0);
 }
 
-enum cuda_error ws_cuMemFree(struct ws_call *call, void *pointer)
-{
-    if (ws_is_reservable_address((uintptr_t)pointer))
-        return ws_refuse(call, cudaErrorInvalidValue, "undo `cuMemMap` with `cuMemUnmap`",
-                         "the pointer is in a range from `cuMemAddressReserve`");
-    return ws_cudaFree(call, pointer);
-}
-
 static struct cuda_location location_of(int device)
 {
     return device == CU_DEVICE_CPU ? (struct cuda_location){CU_MEM_LOCATION_TYPE_HOST, 0}

@@ -58,6 +58,7 @@ static void test_hazards(struct test *t)
          "`cuLaunchKernel` of `add` failed with CUDA_ERROR_INVALID_HANDLE: the kernel's module was unloaded"},
         {"launches_without_context", "api-error", "this thread has no current context"},
         {"encodes_bad_map", "api-error", "`cuTensorMapEncodeTiled` failed with CUDA_ERROR_INVALID_VALUE"},
+        {"frees_mapped", "api-error", "`cudaFree` failed with cudaErrorInvalidValue"},
         {"uses_unmapped", "use-after-free", ""},
         {"uses_mapped", NULL, NULL},
         {"races_streams", "race", ""},
@@ -91,6 +92,16 @@ static void test_documented_answers(struct test *t)
         CHECK_STATUS(t, cases[i].scenario, &outcome, 0);
         CHECK_EQ_TEXT(t, cases[i].scenario, outcome.out, cases[i].want);
     }
+}
+
+static void test_read_only_memory_is_noted(struct test *t)
+{
+    const char *program = build_unrecorded(t);
+    if (!program)
+        return;
+    struct outcome outcome = WARPSIM(t, "run", "--allow-no-launches", program, "maps_read_only");
+    CHECK_STATUS(t, "no finding", &outcome, 0);
+    CHECK_CONTAINS(t, "the note", outcome.err, "neither stopped nor reported");
 }
 
 enum sight { NO_PTX, NO_LINES, LINES, LINES_AND_TEXT };
@@ -156,4 +167,5 @@ static void test_cubins(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_abi), TEST_CASE(test_recorded), TEST_CASE(test_hazards),
-          TEST_CASE(test_documented_answers), TEST_CASE(test_cubins))
+          TEST_CASE(test_documented_answers), TEST_CASE(test_read_only_memory_is_noted),
+          TEST_CASE(test_cubins))

@@ -120,6 +120,16 @@ static void set_access(struct ws_call *call, struct ws_virtual_range *mapping, i
     mapping->access = access;
 }
 
+static void warn_of_unchecked_writes(struct ws_call *call)
+{
+    static bool has_warned;
+    if (!has_warned)
+        ws_session_remark(call->context->session,
+                          "`cuMemSetAccess` made memory read-only, but a write to it is "
+                          "neither stopped nor reported");
+    has_warned = true;
+}
+
 enum cuda_error ws_cuMemSetAccess(struct ws_call *call, uint64_t address, size_t size,
                                   const struct cuda_access *accesses, size_t count)
 {
@@ -133,6 +143,8 @@ enum cuda_error ws_cuMemSetAccess(struct ws_call *call, uint64_t address, size_t
     WS_TRY(find_row(call, address, size, &first, &end));
     for (size_t i = first; i < end; i++)
         set_access(call, &ws_mappings.items[i], accesses[count - 1].flags);
+    if (accesses[count - 1].flags == CU_MEM_ACCESS_FLAGS_PROT_READ)
+        warn_of_unchecked_writes(call);
     return allocate_runs(call);
 }
 

@@ -28,11 +28,12 @@ static void launches_without_context()
     add(function, words, 1);
 }
 
-static void map_then_launch(bool unmaps_first)
+static const size_t page = 2 << 20;
+
+static CUdeviceptr mapped_page(CUmemAccess_flags flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
 {
-    const size_t page = 2 << 20;
     const CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
-    const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    const CUmemAccessDesc access = {properties.location, flags};
     CUmemGenericAllocationHandle memory;
     CUdeviceptr address;
     start();
@@ -40,6 +41,12 @@ static void map_then_launch(bool unmaps_first)
     MUST(cuMemCreate(&memory, page, &properties, 0));
     MUST(cuMemMap(address, page, 0, memory, 0));
     MUST(cuMemSetAccess(address, page, &access, 1));
+    return address;
+}
+
+static void map_then_launch(bool unmaps_first)
+{
+    CUdeviceptr address = mapped_page();
     MUST(cuMemsetD8(address, 0, 16));
     if (unmaps_first)
         MUST(cuMemUnmap(address, page));
@@ -49,6 +56,15 @@ static void map_then_launch(bool unmaps_first)
 
 static void uses_mapped() { map_then_launch(false); }
 static void uses_unmapped() { map_then_launch(true); }
+
+static void frees_mapped()
+{
+    CUdeviceptr address = mapped_page();
+    MUST(cudaFree((void *)address) != cudaErrorInvalidValue);
+    MUST(add(kernel("add"), zeros(16), 1));
+}
+
+static void maps_read_only() { mapped_page(CU_MEM_ACCESS_FLAGS_PROT_READ); }
 
 static void fill_then_launch(bool waits)
 {
@@ -195,7 +211,8 @@ static void from_object()
 }
 
 SCENARIOS(SCENARIO(launches_after_unload), SCENARIO(launches_without_context), SCENARIO(uses_mapped),
-          SCENARIO(uses_unmapped), SCENARIO(orders_streams), SCENARIO(races_streams),
+          SCENARIO(uses_unmapped), SCENARIO(frees_mapped), SCENARIO(maps_read_only),
+          SCENARIO(orders_streams), SCENARIO(races_streams),
           SCENARIO(encodes_bad_map), SCENARIO(copies_from_offsets), SCENARIO(tells_capability),
           SCENARIO(from_file), SCENARIO(from_nvrtc), SCENARIO(from_nvrtc_ptx),
           SCENARIO(from_nvrtc_header), SCENARIO(from_nvjitlink), SCENARIO(from_lto), SCENARIO(from_object))
