@@ -56,6 +56,7 @@ struct ws_context {
     struct ws_usage graph_usage;
     WS_VEC(struct ws_object_request) object_requests; /* textures.c: by handle, less one */
     struct ws_map is_wrapper;                         /* call_site.c: by return address */
+    bool writes_pageable_late;                        /* transfers.c */
     bool has_pending_work, is_holding_work;           /* progress.c */
     WS_VEC(const struct ws_waiter *) waiters;
     pid_t background_thread; /* 0 if there is none, and -1 until it has started. */

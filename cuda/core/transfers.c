@@ -5,6 +5,7 @@
 #include "cuda/core/allocations.h"
 #include "cuda/core/arrays.h"
 #include "cuda/core/graph/memory.h"
+#include "cuda/core/host_functions.h"
 #include "cuda/core/operation.h"
 #include "cuda/core/progress.h"
 #include "cuda/core/refusal.h"
@@ -161,19 +162,26 @@ static uint32_t pattern_of(const struct ws_transfer_work *fill)
     return (fill->value & ws_bit_mask(bits)) * (UINT32_MAX / ws_bit_mask(bits));
 }
 
-void ws_queue_transfer(const struct ws_operation *operation, struct ws_stream *queue, bool is_in_graph)
+void ws_queue_transfer(const struct ws_operation *operation, struct ws_stream *queue, bool reads_as_it_runs)
 {
     const struct ws_transfer_work *work = &operation->transfer;
     struct ws_copy slice = work->first_slice;
+    ws_context()->writes_pageable_late |= reads_as_it_runs && !slice.to.allocation;
     for (size_t i = 0; i < work->request.extent.depth; i++) {
         if (operation->kind == WS_NODE_FILL)
             ws_stream_fill_pattern(queue, &(struct ws_fill){slice.to, slice.width, slice.height, 0},
                                    pattern_of(work), operation->site);
         else
-            (is_in_graph ? ws_stream_copy_in_place : ws_stream_copy)(queue, &slice, operation->site);
+            (reads_as_it_runs ? ws_stream_copy_in_place : ws_stream_copy)(queue, &slice, operation->site);
         slice.to.address += work->to_slice_pitch;
         slice.from.address += work->from_slice_pitch;
     }
+}
+
+static bool may_yet_write_pageable(const struct ws_context *context)
+{
+    return ws_host_work(context) != WS_HOST_IDLE ||
+           (context->has_pending_work && context->writes_pageable_late);
 }
 
 static enum cuda_error submit(struct ws_call *call, struct ws_operation *operation, bool host_waits)
@@ -185,7 +193,8 @@ static enum cuda_error submit(struct ws_call *call, struct ws_operation *operati
     if (transfer->is_async ? stream->capture || !host_waits : !stream->capture && !host_waits)
         return ws_submit(call, transfer->stream, operation);
     WS_TRY(ws_use_stream_now(call, transfer->stream, "a copy or memset that is not asynchronous", &queue));
-    ws_queue_transfer(operation, queue, false);
+    /* A GPU reads the source only after the stream's earlier work. */
+    ws_queue_transfer(operation, queue, may_yet_write_pageable(call->context));
     return ws_wait_for_stream(call, queue);
 }
 

@@ -48,8 +48,8 @@ enum cuda_error ws_memcpy_operation(struct ws_call *call, const struct ws_transf
                                     struct ws_operation *operation);
 enum cuda_error ws_memset_operation(struct ws_call *call, const struct ws_transfer *transfer, uint32_t value,
                                     struct ws_operation *operation);
-/* A graph reads pageable memory as it runs. */
-void ws_queue_transfer(const struct ws_operation *operation, struct ws_stream *queue, bool is_in_graph);
+/* Without `reads_as_it_runs`, a source in pageable memory is read during this call. */
+void ws_queue_transfer(const struct ws_operation *operation, struct ws_stream *queue, bool reads_as_it_runs);
 
 /* Refuses unless `size` bytes from the address lie in the allocation. `role` names them: "the source". */
 enum cuda_error ws_check_fit(struct ws_call *call, const char *role, const struct ws_allocation *allocation,
