@@ -102,6 +102,18 @@ enum cuda_error ws_use_stream_now(struct ws_call *call, ws_handle stream, const 
     return state->capture ? ws_refuse_in_capture(call, state->capture, what) : ws_check_captures(call, state);
 }
 
+enum cuda_error ws_queue_hint(struct ws_call *call, ws_handle stream)
+{
+    struct ws_context *context = call->context;
+    struct ws_stream_state *state;
+    WS_TRY(ws_find_stream(call, stream, &state));
+    if (state == context->legacy_stream && context->streams_created) {
+        ws_mark_release(ws_stream_mark(state->queue));
+        ws_offer_work(context);
+    }
+    return cudaSuccess;
+}
+
 enum cuda_error ws_synchronize_stream(struct ws_call *call, ws_handle stream)
 {
     struct ws_stream *queue;

@@ -30,6 +30,9 @@ enum cuda_error ws_use_stream(struct ws_call *call, ws_handle stream, struct ws_
 enum cuda_error ws_use_stream_now(struct ws_call *call, ws_handle stream, const char *what,
                                   struct ws_stream **queue);
 
+/* For work that does nothing here, such as a prefetch. In the legacy stream it still orders the others. */
+enum cuda_error ws_queue_hint(struct ws_call *call, ws_handle stream);
+
 enum cuda_error ws_synchronize_stream(struct ws_call *call, ws_handle stream);
 enum cuda_error ws_query_stream(struct ws_call *call, ws_handle stream);
 

@@ -165,7 +165,8 @@ enum cuda_error ws_cudaMemPrefetchAsync(struct ws_call *call, const void *pointe
     WS_TRY(ws_find_stream(call, stream, NULL));
     WS_TRY(ws_check_flags(call, flags, 0));
     WS_TRY(check_location(call, location));
-    return check_managed(call, pointer, size);
+    WS_TRY(check_managed(call, pointer, size));
+    return ws_queue_hint(call, stream);
 }
 
 enum cuda_error ws_cudaMemAdvise(struct ws_call *call, const void *pointer, size_t size, int advice,
@@ -183,5 +184,6 @@ enum cuda_error ws_cudaStreamAttachMemAsync(struct ws_call *call, ws_handle stre
 {
     WS_TRY(ws_find_stream(call, stream, NULL));
     WS_TRY(ws_check_flags(call, flags, CUDA_MemAttachGlobal | CUDA_MemAttachHost | CUDA_MemAttachSingle));
-    return check_managed(call, pointer, size);
+    WS_TRY(check_managed(call, pointer, size));
+    return ws_queue_hint(call, stream);
 }
