@@ -66,6 +66,29 @@ static void multiply_listed(bool is_fixed)
     printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
 
+// The node of a call is a kernel's, so it can be disabled.
+static void inspect_node()
+{
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaGraphNode_t node;
+    cudaKernelNodeParams parameters;
+    size_t count = 1;
+    cublasCreate(&h);
+    a = b = filled(), c = unwritten();
+    cudaStreamCreate(&stream);
+    cublasSetStream(h, stream);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    multiply(a, c);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&executable, graph, 0);
+    cudaGraphGetNodes(graph, &node, &count);
+    puts(cudaGetErrorName(cudaGraphNodeSetEnabled(executable, node, false)));
+    fflush(stdout);
+    cudaGraphKernelNodeGetParams(node, &parameters);
+}
+
 static void race(bool on_input, bool is_fixed)
 {
     cudaStream_t first, second;
@@ -124,6 +147,8 @@ int main(int count, char **words)
         accumulate();
     else if (name == "lists")
         multiply_listed(count > 2);
+    else if (name == "node")
+        inspect_node();
     else if (name == "cublasSger")
         cublasSger(h, 1, 1, one, a, 1, b, 1, c, 1);
     else if (name == "curandCreateGenerator")

@@ -98,6 +98,17 @@ static void test_other_calls_fail_by_name(struct test *t)
     }
 }
 
+static void test_node_of_a_call(struct test *t)
+{
+    const char *program = build(t);
+    if (!program)
+        return;
+    struct outcome outcome = play(t, program, "node", NULL);
+    CHECK_EQ_TEXT(t, "it can be disabled", outcome.out, "cudaSuccess\n");
+    CHECK_STATUS(t, "it has no parameters", &outcome, WS_EXIT_CANNOT_RUN);
+    CHECK_CONTAINS(t, "the reason", outcome.err, "the kernel behind a call of cuBLAS");
+}
+
 /* Linked against a library of that release which is not there when the program runs. */
 static void test_release_12(struct test *t)
 {
@@ -146,4 +157,5 @@ static void test_missing_lists_give_no_finding(struct test *t)
 
 TEST_MAIN(TEST_CASE(test_missing_lists_give_no_finding), TEST_CASE(test_repeats_can_be_skipped),
           TEST_CASE(test_results), TEST_CASE(test_statuses), TEST_CASE(test_any_blas_gives_the_same),
-          TEST_CASE(test_bugs), TEST_CASE(test_other_calls_fail_by_name), TEST_CASE(test_release_12))
+          TEST_CASE(test_bugs), TEST_CASE(test_other_calls_fail_by_name), TEST_CASE(test_node_of_a_call),
+          TEST_CASE(test_release_12))

@@ -29,8 +29,16 @@ static void test_documented_calls(struct test *t)
         const char *scenario;
         int errors;
     } cases[] = {
-        {"bank_sizes", 0},   {"spare_shared", 0}, {"bus_id", 0},
-        {"initialising", 0}, {"stream_ids", 0},   {"mistakes", 5},
+        {"bank_sizes", 0},
+        {"spare_shared", 0},
+        {"bus_id", 0},
+        {"initialising", 0},
+        {"stream_ids", 0},
+        {"mistakes", 5},
+        {"prefetch_between", 1},
+        {"prefetch_between_fixed", 0},
+        {"misplaced_children", 1},
+        {"freeing_graphs", 1},
     };
     const char *program = build_calls(t);
     for (size_t i = 0; program && i < ARRAY_LEN(cases); i++) {
@@ -39,6 +47,19 @@ static void test_documented_calls(struct test *t)
         CHECK_STATUS(t, label, &outcome, cases[i].errors ? WS_EXIT_FINDINGS : 0);
         CHECK_EQ_TEXT(t, label, outcome.out, "");
         CHECK_EQ(t, label, report_count(&outcome, "findings"), cases[i].errors);
+    }
+}
+
+/* A schedule holds the earlier work back until the copy waits for it. */
+static void test_copy_reads_after_earlier_work(struct test *t)
+{
+    const char *program = build_calls(t);
+    for (const char *const *name = WORDS("copy_after_host_function", "copy_after_graph"); program && *name;
+         name++) {
+        struct outcome outcome =
+            WARPSIM(t, "run", "--allow-no-launches", "--scheduler", "random", program, *name);
+        check_silent(t, *name, &outcome);
+        CHECK_EQ_TEXT(t, *name, outcome.out, "");
     }
 }
 
@@ -190,7 +211,7 @@ static void test_unbuilt_call_fails_by_name(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_abi), TEST_CASE(test_queries), TEST_CASE(test_documented_calls),
-          TEST_CASE(test_correct_programs), TEST_CASE(test_failed_calls),
-          TEST_CASE(test_faults_are_reported_once), TEST_CASE(test_hazards),
+          TEST_CASE(test_copy_reads_after_earlier_work), TEST_CASE(test_correct_programs),
+          TEST_CASE(test_failed_calls), TEST_CASE(test_faults_are_reported_once), TEST_CASE(test_hazards),
           TEST_CASE(test_one_finding_per_site), TEST_CASE(test_double_free_tells_its_history),
           TEST_CASE(test_lost_output_is_explained), TEST_CASE(test_unbuilt_call_fails_by_name))

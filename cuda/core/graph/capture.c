@@ -32,6 +32,17 @@ bool ws_is_being_captured(const struct ws_context *context, const struct ws_grap
     return false;
 }
 
+void ws_spoil_captures_into(struct ws_call *call, const struct ws_graph *graph)
+{
+    WS_VEC_EACH (capture, &call->context->captures) {
+        if ((*capture)->graph != graph)
+            continue;
+        (*capture)->graph = ws_new_graph(call->context);
+        (*capture)->owns_graph = true;
+        ws_spoil_capture(call, *capture, cudaErrorStreamCaptureInvalidated);
+    }
+}
+
 static void enter(struct ws_capture *capture, struct ws_stream_state *stream, const ws_handle *tips,
                   size_t count)
 {

@@ -45,6 +45,8 @@ void ws_add_tips(ws_handles *tips, const ws_handle *nodes, size_t count);
 /* NULL if it is over or spoiled. */
 struct ws_capture *ws_sound_capture(const struct ws_context *context, uint64_t id);
 bool ws_is_being_captured(const struct ws_context *context, const struct ws_graph *graph);
+/* As the graph is freed, which a child is with its node. */
+void ws_spoil_captures_into(struct ws_call *call, const struct ws_graph *graph);
 
 /* What captures forbid (see rules.c). Each of these spoils the captures that it fails for. */
 

@@ -95,6 +95,26 @@ static enum cuda_error add_edge(struct ws_call *call, struct ws_node_list from, 
     return cudaSuccess;
 }
 
+static bool holds_graph(const struct ws_operation *operation, const struct ws_graph *graph)
+{
+    if (!ws_has_child(operation))
+        return false;
+    WS_VEC_EACH (node, &operation->child->nodes) {
+        if (holds_graph(&(*node)->operation, graph))
+            return true;
+    }
+    return operation->child == graph;
+}
+
+static enum cuda_error check_not_own_child(struct ws_call *call, const struct ws_operation *operation,
+                                           const struct ws_graph *graph)
+{
+    if (!holds_graph(operation, graph))
+        return cudaSuccess;
+    return ws_refuse(call, cudaErrorInvalidValue, "move another graph, or let the node hold a copy",
+                     "a graph cannot be moved into itself");
+}
+
 static enum cuda_error find_place(struct ws_call *call, const ws_handle *node, ws_handle handle,
                                   struct ws_node_list dependencies, const struct ws_operation *operation,
                                   struct ws_graph **graph)
@@ -105,6 +125,8 @@ static enum cuda_error find_place(struct ws_call *call, const ws_handle *node, w
         !(*graph)->is_child)
         return ws_refuse(call, cudaErrorInvalidValue, "create the handle for the graph that gets the node",
                          "the conditional handle belongs to another graph");
+    WS_TRY(check_not_own_child(call, operation, *graph));
+    WS_TRY(ws_check_memory_node(call, operation, (*graph)->id));
     return ws_check_nodes(call, *graph, dependencies);
 }
 
@@ -124,8 +146,7 @@ enum cuda_error ws_add_node(struct ws_call *call, ws_handle *node, ws_handle gra
         ws_remove_node(call, added);
         return error;
     }
-    if (operation->kind == WS_NODE_FREE)
-        operation->memory->has_free_node = true;
+    ws_note_memory_node(operation, found->id);
     *node = ws_node_handle(call, added);
     return cudaSuccess;
 }
@@ -151,6 +172,8 @@ enum cuda_error ws_set_node(struct ws_call *call, ws_handle node, struct ws_oper
 {
     struct ws_node *found;
     enum cuda_error error = ws_find_node_of_kind(call, node, operation->kind, &found);
+    if (!error)
+        error = check_not_own_child(call, operation, found->graph);
     if (error)
         ws_free_operation(call, operation);
     else

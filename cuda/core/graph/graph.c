@@ -1,5 +1,6 @@
 #include "cuda/core/graph/graph.h"
 
+#include "cuda/core/graph/capture.h"
 #include "cuda/core/graph/user_objects.h"
 #include "cuda/core/refusal.h"
 
@@ -91,6 +92,7 @@ void ws_remove_node(struct ws_call *call, struct ws_node *node)
 
 void ws_free_graph(struct ws_call *call, struct ws_graph *graph)
 {
+    ws_spoil_captures_into(call, graph);
     ws_close_handle(call, graph->handle);
     WS_VEC_EACH (node, &graph->nodes)
         free_node(call, *node);
@@ -129,6 +131,8 @@ enum cuda_error ws_find_node_of_kind(struct ws_call *call, ws_handle handle, enu
     WS_TRY(ws_find_node(call, handle, node));
     if ((*node)->operation.kind == kind)
         return cudaSuccess;
+    if ((*node)->operation.kind == WS_NODE_ROUTINE && kind == WS_NODE_KERNEL)
+        ws_unsupported(call, "the kernel behind a call of cuBLAS");
     call->created_by = (*node)->operation.site;
     return ws_refuse(call, cudaErrorInvalidValue, "ask `cudaGraphNodeGetType` first",
                      "the node's type is %s, not %s", ws_node_kind_name((*node)->operation.kind),

@@ -27,11 +27,29 @@ enum cuda_error ws_free_node_operation(struct ws_call *call, uint64_t address, s
     if (!memory || memory->record.address != address)
         return ws_refuse(call, cudaErrorInvalidValue, "a graph can free only what a graph allocates",
                          "the pointer is %s", ws_describe_address(call, address).chars);
-    if (memory->has_free_node)
-        return ws_refuse(call, cudaErrorInvalidValue, "free each allocation once",
-                         "a node frees this memory already");
     *operation = (struct ws_operation){.kind = WS_NODE_FREE, .site = call->site, .memory = memory};
     return cudaSuccess;
+}
+
+/* CUDA's reference: the graph that allocates may free, or else any number of others, and each once. */
+enum cuda_error ws_check_memory_node(struct ws_call *call, const struct ws_operation *operation,
+                                     uint64_t graph_id)
+{
+    if (operation->kind != WS_NODE_FREE || !operation->memory->freeing_graph)
+        return cudaSuccess;
+    uint64_t owner = operation->memory->owner, other = operation->memory->freeing_graph;
+    if (graph_id != other && graph_id != owner && other != owner)
+        return cudaSuccess;
+    return ws_refuse(call, cudaErrorInvalidValue, "free each allocation once",
+                     "a node frees this memory already");
+}
+
+void ws_note_memory_node(const struct ws_operation *operation, uint64_t graph_id)
+{
+    if (operation->kind == WS_NODE_ALLOCATE)
+        operation->memory->owner = graph_id;
+    else if (operation->kind == WS_NODE_FREE)
+        operation->memory->freeing_graph = graph_id;
 }
 
 static int compare_address(const void *key, const void *item)

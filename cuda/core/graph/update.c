@@ -161,7 +161,7 @@ enum cuda_error ws_find_switchable_node(struct ws_call *call, ws_handle executab
 {
     struct ws_node *original;
     WS_TRY(ws_find_node(call, node, &original));
-    if (original->operation.kind > WS_NODE_FILL)
+    if (original->operation.kind > WS_NODE_FILL && original->operation.kind != WS_NODE_ROUTINE)
         return ws_refuse(call, cudaErrorInvalidValue, "only kernels, copies and memsets can be disabled",
                          "the node's type is %s", ws_node_kind_name(original->operation.kind));
     return find_copy(call, executable, original, copy);

@@ -71,6 +71,92 @@ static void stream_ids()
     EXPECT(ids.size() == 6);
 }
 
+// "API synchronization behavior": a stream sync is performed before a copy from pageable memory is initiated.
+static void copy_after_host_function()
+{
+    int *cell = device_array<int>(1), number = 0;
+    MUST(cudaLaunchHostFunc(
+        cudaStreamPerThread, [](void *place) { *(int *)place = 7; }, &number));
+    MUST(cudaMemcpy(cell, &number, sizeof number, cudaMemcpyHostToDevice));
+    EXPECT(fetch(cell) == 7);
+}
+
+__global__ void count_up(int *cell)
+{
+    ++*cell;
+}
+
+// The same holds for what a graph has yet to copy there.
+static void copy_after_graph()
+{
+    int *cells = device_array<int>(2), number = 0;
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    MUST(cudaStreamCreate(&stream));
+    MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    count_up<<<1, 1, 0, stream>>>(cells);
+    MUST(cudaMemcpyAsync(&number, cells, sizeof number, cudaMemcpyDeviceToHost, stream));
+    MUST(cudaStreamEndCapture(stream, &graph));
+    MUST(cudaGraphInstantiate(&executable, graph));
+    MUST(cudaGraphLaunch(executable, stream));
+    MUST(cudaMemcpy(cells + 1, &number, sizeof number, cudaMemcpyHostToDevice));
+    EXPECT(fetch(cells + 1) == 1);
+}
+
+// "Stream synchronization behavior": an action in the legacy stream lies between those of blocking streams.
+template <bool is_fixed> void prefetch_between()
+{
+    int *cell;
+    cudaStream_t first, second;
+    MUST(cudaMallocManaged(&cell, sizeof *cell)), *cell = 0;
+    MUST(cudaStreamCreate(&first)), MUST(cudaStreamCreate(&second));
+    count_up<<<1, 1, 0, first>>>(cell);
+    MUST(cudaMemPrefetchAsync(cell, sizeof *cell, {cudaMemLocationTypeDevice}, 0, is_fixed ? 0 : first));
+    count_up<<<1, 1, 0, second>>>(cell);
+    MUST(cudaDeviceSynchronize());
+}
+
+static void misplaced_children()
+{
+    cudaGraph_t graph, child;
+    cudaGraphNode_t node;
+    MUST(cudaGraphCreate(&graph, 0)), MUST(cudaGraphCreate(&child, 0));
+    MUST(cudaGraphAddChildGraphNode(&node, graph, nullptr, 0, child));
+    MUST(cudaGraphChildGraphNodeGetGraph(node, &child));
+    MUST(cudaStreamBeginCaptureToGraph(cudaStreamPerThread, child, nullptr, nullptr, 0, cudaStreamCaptureModeRelaxed));
+    MUST(cudaGraphDestroyNode(node));
+    EXPECT(cudaStreamEndCapture(cudaStreamPerThread, &child) != cudaSuccess);
+
+    cudaGraphNodeParams itself = {cudaGraphNodeTypeGraph};
+    itself.graph = {graph, cudaGraphChildGraphOwnershipMove};
+    EXPECT(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &itself) != cudaSuccess);
+}
+
+static cudaError_t add_free_node(cudaGraph_t graph, void *memory, cudaGraphNode_t after = nullptr)
+{
+    cudaGraphNode_t node;
+    return cudaGraphAddMemFreeNode(&node, graph, &after, after != nullptr, memory);
+}
+
+// The graph that allocates may free, or else any others, and each once.
+static void freeing_graphs()
+{
+    cudaGraph_t owner, first, second;
+    cudaGraphNode_t node;
+    cudaMemAllocNodeParams made = {{cudaMemAllocationTypePinned, {}, {cudaMemLocationTypeDevice}}, {}, 0, 64};
+    for (cudaGraph_t *graph : {&owner, &first, &second})
+        MUST(cudaGraphCreate(graph, 0));
+    MUST(cudaGraphAddMemAllocNode(&node, owner, nullptr, 0, &made));
+    MUST(add_free_node(first, made.dptr));
+    MUST(add_free_node(second, made.dptr));
+    EXPECT(add_free_node(second, made.dptr) == cudaErrorInvalidValue);
+    EXPECT(add_free_node(owner, made.dptr, node) != cudaSuccess);
+    MUST(cudaGraphAddMemAllocNode(&node, owner, nullptr, 0, &made));
+    MUST(add_free_node(owner, made.dptr, node));
+    EXPECT(add_free_node(first, made.dptr) != cudaSuccess);
+}
+
 static void mistakes()
 {
     char text[13];
@@ -83,4 +169,6 @@ static void mistakes()
 }
 
 SCENARIOS(SCENARIO(bank_sizes), SCENARIO(spare_shared), SCENARIO(bus_id), SCENARIO(initialising),
-          SCENARIO(stream_ids), SCENARIO(mistakes))
+          SCENARIO(stream_ids), SCENARIO(copy_after_host_function), SCENARIO(copy_after_graph), TWINS(prefetch_between),
+          SCENARIO(misplaced_children), SCENARIO(freeing_graphs),
+          SCENARIO(mistakes))
