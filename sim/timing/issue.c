@@ -246,10 +246,12 @@ void ws_time_arrival(struct ws_warp *warp, uint32_t pc)
         return;
     finish(warp);
     end_wait(warp);
-    /* The decoder may have left no operation for the instructions just before. */
+    /* The instructions just before may have no operation, or have been run by hand. A halt brings the warp
+     * here a second time, so nothing may be left to do. */
     for (uint64_t skipped = WS_MIN(position - own->timed, pc); skipped; skipped--) {
         issue(warp, pc - skipped, false);
         finish(warp);
+        end_wait(warp);
     }
     own->timed = position;
 }

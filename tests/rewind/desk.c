@@ -2,8 +2,6 @@
 
 #include "check/checks.h"
 
-const struct ws_schedule desk_timed = {.launch = WS_EVERY_LAUNCH};
-
 static bool marks(void *self, const struct ptx_module *module __attribute__((unused)),
                   const struct ptx_function *function, uint32_t pc)
 {
@@ -32,10 +30,10 @@ bool desk_open(struct desk *desk, struct test *t, struct desk_plan plan)
                   (struct ws_device_options){.gpu = gpu_with_small_l2(t),
                                              .checks = WS_ALL_KINDS,
                                              .is_debugged = !plan.is_undebugged,
-                                             .is_timed = plan.schedule == &desk_timed}))
+                                             .is_timed = plan.is_timed}))
         return false;
     ws_attach_checks(rig->device, WS_ALL_KINDS, &rig->findings);
-    if (plan.schedule && plan.schedule != &desk_timed)
+    if (plan.schedule)
         ws_device_follow(rig->device, plan.schedule, 0);
     if (!plan.is_undebugged)
         desk->debugger = ws_debugger_attach(rig->device, &(struct ws_debug_listener){marks, confirms, desk});

@@ -16,12 +16,11 @@ struct desk {
 struct desk_plan {
     const char *kernel;
     struct rig_launch launch;
-    const struct ws_schedule *schedule; /* NULL for the plain one, and &desk_timed for the timing model. */
+    const struct ws_schedule *schedule; /* NULL for the plain one. */
     bool has_second_stream;             /* Which runs the same launch at the same time. */
     bool is_undebugged;
+    bool is_timed; /* The timing model takes the place of the plain order. */
 };
-
-extern const struct ws_schedule desk_timed;
 
 #define REASON(name) (1u << WS_STOP_##name)
 

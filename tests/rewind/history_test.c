@@ -69,15 +69,22 @@ static const struct subject {
     {KERNEL(PRODUCTS), false, {.blocks = 2, .threads = 128}},
 };
 
-enum { VARIANTS = ARRAY_LEN(subjects) * WS_POLICY_FORCED, LEGS = 25 };
+/* Each subject under each policy, and then each under the timing model. */
+enum {
+    UNTIMED = ARRAY_LEN(subjects) * WS_POLICY_FORCED,
+    VARIANTS = UNTIMED + ARRAY_LEN(subjects),
+    LEGS = 25
+};
 
 static struct desk_plan plan_of(unsigned variant, struct ws_schedule *schedule)
 {
     *schedule = seeded(variant % WS_POLICY_FORCED, variant);
     schedule->is_weak = variant % 3 == 1;
     schedule->reconvergence = variant % 7 == 3 ? WS_RECONVERGE_STACK : WS_RECONVERGE_ITS;
-    struct subject subject = subjects[variant / WS_POLICY_FORCED];
-    return (struct desk_plan){subject.kernel, subject.launch, schedule, subject.has_second_stream, false};
+    bool is_timed = variant >= UNTIMED;
+    struct subject subject = subjects[is_timed ? variant - UNTIMED : variant / WS_POLICY_FORCED];
+    return (struct desk_plan){subject.kernel, subject.launch, is_timed ? NULL : schedule,
+                              subject.has_second_stream, .is_timed = is_timed};
 }
 
 static uint64_t undebugged_result(struct test *t, struct desk_plan plan, bool with_findings)
@@ -124,14 +131,11 @@ static void look_back(struct desk *desk, struct ws_random *random, struct ws_map
 
 static void test_looking_changes_nothing(struct test *t)
 {
-    for (unsigned variant = 0; variant < VARIANTS + ARRAY_LEN(subjects); variant++) {
+    for (unsigned variant = 0; variant < VARIANTS; variant++) {
         struct ws_schedule schedule;
         struct ws_random random = {variant};
         struct ws_map states = {0};
-        bool is_timed = variant >= VARIANTS;
-        struct desk_plan plan =
-            plan_of(is_timed ? (variant - VARIANTS) * WS_POLICY_FORCED : variant, &schedule);
-        plan.schedule = is_timed ? &desk_timed : plan.schedule;
+        struct desk_plan plan = plan_of(variant, &schedule);
         struct desk desk;
         desk_open(&desk, t, plan);
         struct ws_watch watch = {.location = {.address = desk.buffer, .size = 4}, .on_write = true};
@@ -152,7 +156,7 @@ static void test_looking_changes_nothing(struct test *t)
             if (leg % 8)
                 ws_debugger_seek(desk.debugger, now);
         }
-        CHECK_EQ_HEX(t, is_timed ? "timed" : ws_policy_names[schedule.policy], desk_finish(&desk, true),
+        CHECK_EQ_HEX(t, plan.is_timed ? "timed" : ws_policy_names[schedule.policy], desk_finish(&desk, true),
                      undebugged_result(t, plan, true));
         desk_close(&desk);
         ws_map_free(&states);
@@ -172,11 +176,27 @@ static void move_by_hand(struct desk *desk, struct ws_random *random)
     }
 }
 
+/* Returns the result, which the token must give again. */
+static uint64_t finish_and_replay(struct desk *desk, struct desk_plan plan)
+{
+    struct test *t = desk->rig.t;
+    uint64_t result = desk_finish(desk, false);
+    struct ws_schedule saved;
+    struct ws_text token = {0};
+    CHECK(t, "no edits", ws_debugger_token(desk->debugger, &token));
+    CHECK_EQ(t, token.chars, ws_schedule_parse(token.chars, &saved, &desk->rig.error), WS_OK);
+    plan.schedule = &saved;
+    CHECK_EQ_HEX(t, token.chars, undebugged_result(t, plan, false), result);
+    ws_schedule_free(&saved);
+    ws_text_free(&token);
+    return result;
+}
+
 static void test_moves_by_hand_make_a_token(struct test *t)
 {
     unsigned departures = 0;
     for (unsigned variant = 0; variant < 2 * VARIANTS; variant++) {
-        struct ws_schedule schedule, saved;
+        struct ws_schedule schedule;
         struct ws_random random = {variant};
         struct desk_plan plan = plan_of(variant % VARIANTS, &schedule);
         struct desk desk;
@@ -193,18 +213,28 @@ static void test_moves_by_hand_make_a_token(struct test *t)
                 ws_debugger_seek(desk.debugger,
                                  timeline.now - WS_MIN(timeline.now, ws_random_below(&random, 30)));
         }
-        uint64_t result = desk_finish(&desk, false);
-        struct ws_text token = {0};
-        CHECK(t, "no edits", ws_debugger_token(desk.debugger, &token));
-        departures += result != undebugged_result(t, plan, false);
-        CHECK_EQ(t, token.chars, ws_schedule_parse(token.chars, &saved, &desk.rig.error), WS_OK);
-        plan.schedule = &saved;
-        CHECK_EQ_HEX(t, token.chars, undebugged_result(t, plan, false), result);
-        ws_schedule_free(&saved);
-        ws_text_free(&token);
+        departures += finish_and_replay(&desk, plan) != undebugged_result(t, plan, false);
         desk_close(&desk);
     }
     CHECK(t, "the moves change most runs", departures > VARIANTS);
+}
+
+/* A warp is moved to a barrier by hand, and later stopped just after it. The replay does not stop there. */
+static void test_a_stop_takes_no_time(struct test *t)
+{
+    struct desk_plan plan = {
+        KERNEL("bar.sync 0; mov.u32 r0, %clock; mad.wide.u32 at, id, 4, out; st.global.u32 [at], r0;"),
+        {.threads = 64},
+        .is_timed = true};
+    struct ws_motion step = {.follows_warp = true, .warp.warp = 1, .is_alone = true, .lane = WS_ANY_LANE};
+    struct desk desk;
+    desk_open(&desk, t, plan);
+    while (desk_move(&desk, step).reason == WS_STOP_ARRIVED)
+        continue;
+    step.is_alone = false;
+    CHECK_EQ(t, "past the barrier", desk_move(&desk, step).reason, WS_STOP_ARRIVED);
+    finish_and_replay(&desk, plan);
+    desk_close(&desk);
 }
 
 /* Long enough for checkpoints to be thinned out. Each round stores its number. */
@@ -237,4 +267,4 @@ static void test_a_long_history(struct test *t)
 }
 
 TEST_MAIN(TEST_CASE(test_looking_changes_nothing), TEST_CASE(test_moves_by_hand_make_a_token),
-          TEST_CASE(test_a_long_history))
+          TEST_CASE(test_a_stop_takes_no_time), TEST_CASE(test_a_long_history))
