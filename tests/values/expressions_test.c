@@ -6,7 +6,7 @@ enum { WHOLE_WARP = 17, SPLIT_WARP = 22 };
 
 static const char kernel[] = RIG_HEADER
     ".global .align 4 .b8 _ZN3app5tableE[16] = {1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 255, 255, 255, 255};\n"
-    ".const .f32 scale = 0f3FC00000;\n"
+    ".const .f32 scale = 0f3FC00000; .const .u32 ulong = 8;\n"
     ".extern .shared .align 4 .b8 spill[];\n"
     ".entry k(.param .u64 out, .param .u32 n) {\n"
     "  .shared .align 4 .b8 _ZZ1kE5cells[512]; .reg .b32 %r<9>; .reg .b64 %rd<4>; .reg .pred %p;\n"
@@ -117,6 +117,7 @@ static void test_arithmetic_is_that_of_c(struct test *t)
         AS_IN_C((int)-2.9),
         AS_IN_C((size_t)-1 >> 60),
         AS_IN_C((uint32_t)1e9),
+        AS_IN_C((size_t).5e1),
         AS_IN_C(1 / 3.0),
         AS_IN_C(1 / 3.0f),
         AS_IN_C(16777216.f + 1),
@@ -126,6 +127,8 @@ static void test_arithmetic_is_that_of_c(struct test *t)
         AS_IN_C(+!(1 / 2.) + !-0.0), /* NOLINT(clang-diagnostic-literal-conversion) */
         AS_IN_C(sizeof(int) + sizeof 1L + sizeof(char *)),
         AS_IN_C(sizeof(short[3][5]) + sizeof(int(*)[7]) + sizeof(int *[7])),
+        AS_IN_C(sizeof(uint32_t) + 1),
+        AS_IN_C(sizeof(size_t) * 2 - sizeof(int8_t) - 1),
         // NOLINTEND(bugprone-integer-division)
     };
     struct halt halt;
@@ -174,11 +177,13 @@ static void test_names_and_guessed_types(struct test *t)
         {"p table", "{1, 2, 3, -1}"},
         {"p app::table[1] + _ZN3app5tableE[2]", "5"},
         {"p scale", "1.5"},
+        {"p ulong - 1 + sizeof(ulong)", "11"},
+        {"p (ulong) - 1", "error at 1: `ulong` is both a variable and a type here"},
         {"p spill", "{7, <undefined>, <undefined>}"},
         {"p *out@4", "{0.1, -2, 1e+100, 4}"},
         {"p param1 + n", "80"},
         {"list shared", "spill cells"},
-        {"list globals", "table scale"},
+        {"list globals", "table scale ulong"},
         {"list registers", "%p %r1 %r2 %r3 %r4 %r5 %r6 %r7 %rd1 %rd2"},
         {"tab 1 + blo", "1 + blockIdx | 1 + blockDim"},
         {"tab $rd", "$rd1 | $rd2"},

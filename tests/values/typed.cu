@@ -4,6 +4,7 @@
 
 enum Color { RED, GREEN = 5, BLUE };
 enum class Mode : unsigned char { OFF, ON };
+enum Mask : unsigned { TOP = 0x80000000u };
 typedef unsigned long long ticket;
 
 struct Flags {
@@ -27,7 +28,8 @@ struct Particle : Base {
     Particle *next;
     __device__ __noinline__ float sum(float bias) const
     {
-        return position[0] + bias; // method
+        Mask mask = TOP;
+        return position[0] + bias * (mask >> 31); // method
     }
 };
 

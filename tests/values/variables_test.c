@@ -42,6 +42,7 @@ static void test_types_from_dwarf(struct test *t)
         {"p p.flags.low - 6", "-1"},
         {"p p.color == BLUE && mode == Mode::ON", "true"},
         {"p (Color)5", "GREEN"},
+        {"p Color::GREEN - 6", "-1"},
         {"p (Color)7", "7"},
         {"p mode", "Mode::ON"},
         {"p squares[t % 2 + 1]", "[lanes 0, 2, ..., 30: 4; lanes 1, 3, ..., 31: 9]"},
@@ -115,7 +116,8 @@ static void test_scopes_and_frames(struct test *t)
                                                      {"list arguments", "out n pack"}};
     static const struct exchange called[] = {{"p counter - before", "2"}, {"p by", "{x = 1, y = 2}"}};
     static const struct exchange in_caller[] = {{"p total - t * t - 2 * t", "46"}};
-    static const struct exchange method[] = {{"p position[0] + bias", "3.5"}, {"p this->color", "BLUE"}};
+    static const struct exchange method[] = {
+        {"p position[0] + bias", "3.5"}, {"p this->color", "BLUE"}, {"p mask >> 31", "1"}};
     const char *ptx = ptx_of(t, true);
     struct halt halt;
     if (!ptx)

@@ -28,9 +28,15 @@ static bool evaluate_name(const struct ws_sight *sight, const char *name, struct
 static const struct ptx_ctype *resolve_type(struct ws_sight *sight, const struct ws_type_syntax *syntax)
 {
     const struct ptx_ctype *base = ws_find_type(sight->catalog, sight->types, syntax->base);
-    if (base)
+    struct ws_value variable;
+    if (base && (syntax->is_certain || ws_look_up(sight, syntax->base, &variable) == WS_NAME_ABSENT))
         return ws_derive_type(sight->types, base, syntax);
     sight->at = syntax->at;
+    if (base) { /* The parser took `(half) - 1` for a cast. */
+        ws_sight_error(sight, "`%s` is both a variable and a type here", syntax->base);
+        ws_error_help(sight->error, "write the variable with no parentheses, or the type with `const`");
+        return NULL;
+    }
     ws_sight_error(sight, "there is no type `%s`", syntax->base);
     if (!sight->scope)
         ws_error_help(sight->error,

@@ -216,6 +216,15 @@ static enum ws_lookup look_up_static(const struct ws_sight *sight, const char *n
 
 /* ---- Any name ---- */
 
+/* That of an unscoped enum may be written after the enum's name too. */
+static bool names_enumerator(const struct ws_sight *sight, const char *name, const struct ptx_ctype *type,
+                             const char *enumerator)
+{
+    return ws_is_end_of_name(enumerator, name) ||
+           (type->name && ws_ends_with(name, enumerator) &&
+            ws_is_end_of_name(name, ws_arena_printf(sight->arena, "%s::%s", type->name, enumerator)));
+}
+
 static bool look_up_constant(const struct ws_sight *sight, const char *name, struct ws_value *value)
 {
     if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0) {
@@ -230,7 +239,7 @@ static bool look_up_constant(const struct ws_sight *sight, const char *name, str
         const struct ptx_ctype *type = sight->catalog->debug.named_types.items[t];
         for (size_t i = 0; type->kind == PTX_CTYPE_ENUM && i < type->members->count; i++) {
             const struct ptx_member *each = &type->members->items[i];
-            if (ptx_ctype_is_scalar(type) && ws_is_end_of_name(each->name, name)) {
+            if (ptx_ctype_is_scalar(type) && names_enumerator(sight, name, type, each->name)) {
                 *value = ws_number(sight, type, ws_extend(each->offset, type->size * 8, type));
                 return true;
             }

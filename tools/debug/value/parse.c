@@ -155,7 +155,7 @@ static bool is_cast_before(const struct ws_type_syntax *type, const char *next)
     bool is_builtin = ws_builtin_type(type->base);
     if (!*next || ws_starts_with(next, "!=") || ws_starts_with(next, "&&"))
         return false;
-    return ws_is_word_letter(*next) ||
+    return ws_is_word_letter(*next) || isdigit((uint8_t)next[*next == '.']) ||
            strchr(is_builtin && !type->derivation_count ? "(~!'-+*&%" : "(~!'", *next);
 }
 
@@ -186,7 +186,10 @@ static const struct ws_node *unary(struct parser *parser)
     } else if (ws_scan_keyword(scanner, "sizeof")) {
         const struct ws_type_syntax *type = type_in_parentheses(parser, false);
         node.kind = WS_NODE_SIZEOF;
-        node.a = type ? build(parser, (struct ws_node){.kind = WS_NODE_TYPE, .type = type}) : NULL;
+        if (type)
+            node.a = build(parser, (struct ws_node){.kind = WS_NODE_TYPE, .type = type});
+        else if (*scanner->next == '(') /* C11 6.5.3: no cast follows, so `sizeof(size_t) - 1` subtracts. */
+            return (node.a = postfix(parser)) ? build(parser, node) : NULL;
     } else if ((node.type = type_in_parentheses(parser, true))) {
         node.kind = WS_NODE_CAST;
     } else {

@@ -160,6 +160,16 @@ static bool is_long_long(const struct ptx_ctype *type)
     return type->kind == PTX_CTYPE_INTEGER && type->size == 8 && ws_ends_with(type->name, "long long");
 }
 
+/* C++ [conv.prom]: an enum becomes an `int` only if that holds all its values. */
+static bool is_enum_of_ints(const struct ptx_ctype *type)
+{
+    for (size_t i = 0; type->kind == PTX_CTYPE_ENUM && i < type->members->count; i++) {
+        if ((uint32_t)type->members->items[i].offset > INT32_MAX)
+            return false;
+    }
+    return type->kind == PTX_CTYPE_ENUM;
+}
+
 const struct ptx_ctype *ws_promoted_type(const struct ptx_ctype *type)
 {
     if (type->kind == PTX_CTYPE_FLOAT)
@@ -168,7 +178,7 @@ const struct ptx_ctype *ws_promoted_type(const struct ptx_ctype *type)
         return ws_builtin_type(type->is_signed ? "long long" : "unsigned long long");
     if (type->size > 4)
         return ws_builtin_type(type->is_signed ? "long" : "unsigned long");
-    bool fits_int = type->size < 4 || type->is_signed || type->kind == PTX_CTYPE_ENUM;
+    bool fits_int = type->size < 4 || type->is_signed || is_enum_of_ints(type);
     return ws_builtin_type(fits_int ? "int" : "unsigned int");
 }
 
