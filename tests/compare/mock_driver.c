@@ -196,6 +196,13 @@ int cuCtxSynchronize(void)
     return result == WS_RUN_IDLE ? codes[ws_device_fault(mock.device)] : NOT_SUPPORTED;
 }
 
+int cuTexObjectCreate(uint64_t *handle, const struct cu_resource *resource, const struct cu_sampler *sampler,
+                      const struct cu_view *view)
+{
+    *handle = 1; /* No kernel can use it. */
+    return 0;
+}
+
 int cuMemAddressReserve(uint64_t *got, size_t size, size_t alignment, uint64_t wanted, uint64_t flags)
 {
     *got = wanted;

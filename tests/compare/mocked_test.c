@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "tests/compare/comparing.h"
+#include "tools/capsule/file.h"
 #include "tools/explanations.h"
 
 #define SOUND WORDS("MOCK_WHEN=never")
@@ -151,17 +152,43 @@ static void test_sarif(struct test *t)
                    "element 0 of argument 0");
 }
 
-static void test_capsule_as_target(struct test *t)
+static const char *capture_integers(struct test *t)
 {
     const char *folder = temporary_folder(t);
     struct outcome run = WARPSIM(t, "capture", KERNELS, "--kernel", "integers", "--block", "64", "--arg",
                                  "u32[64]=iota", "-o", folder);
     const char *listed = run_command(t, (struct command){.words = WORDS("ls", folder)}).out;
-    const char *capsule = ws_arena_printf(&t->arena, "%s/%.*s", folder, (int)strcspn(listed, "\n"), listed);
     CHECK_STATUS(t, "capture", &run, 0);
-    run = compare(t, (struct comparing){.words = WORDS(capsule), .mock = WORDS(BROKEN_XOR)});
+    return ws_arena_printf(&t->arena, "%s/%.*s", folder, (int)strcspn(listed, "\n"), listed);
+}
+
+static void test_capsule_as_target(struct test *t)
+{
+    struct outcome run =
+        compare(t, (struct comparing){.words = WORDS(capture_integers(t)), .mock = WORDS(BROKEN_XOR)});
     CHECK_STATUS(t, "compare", &run, WS_EXIT_FINDINGS);
     CHECK_CONTAINS(t, "narrowed", run.err, "`xor.b32 %r3, %r2, 85` has %r3 = 0x57 on the GPU");
+}
+
+/* A texture has outlived its array, and a buffer's type is one that has no bytes. */
+static void test_capsule_with_leftovers(struct test *t)
+{
+    const char *path = capture_integers(t);
+    struct ws_capsule capsule = {0};
+    struct ws_error error;
+    if (CHECK_EQ(t, "loads", ws_capsule_load(&capsule, path, &error), WS_OK)) {
+        struct ws_capsule_memory *buffer = WS_VEC_LAST(&capsule.memory);
+        struct ws_texture_image freed = {
+            .address = buffer->address + (64 << 20), .format = {WS_CHANNEL_FLOAT, 32, 1, false}, .width = 4};
+        WS_VEC_PUSH(&capsule.textures, (struct ws_capsule_texture){1, {WS_OBJECT_TEXTURE, .image = freed}});
+        buffer->element = "b1";
+        CHECK_EQ(t, "saves", ws_capsule_save(&capsule, path, &error), WS_OK);
+    }
+    ws_capsule_free(&capsule);
+    struct outcome run = compare(t, (struct comparing){.words = WORDS(path), .mock = SOUND});
+    CHECK_CONTAINS(t, "a sound GPU", run.err, "1 agreed, 0 differed");
+    run = compare(t, (struct comparing){.words = WORDS(path), .mock = WORDS(BROKEN_XOR)});
+    CHECK_CONTAINS(t, "as it was stored", run.err, "is 87 on the GPU and 86 in the simulator");
 }
 
 /* Its variables and its virtual tables hold the addresses of another process, on another GPU. */
@@ -261,6 +288,7 @@ static void test_interrupt(struct test *t)
 TEST_MAIN(TEST_CASE(test_causes), TEST_CASE(test_rounding_needs_a_product),
           TEST_CASE(test_order_hides_no_wrong_instruction), TEST_CASE(test_hanging_kernel_is_not_sent),
           TEST_CASE(test_hang_under_another_schedule_is_not_sent), TEST_CASE(test_no_gpu),
-          TEST_CASE(test_sarif), TEST_CASE(test_capsule_as_target), TEST_CASE(test_capsule_from_a_gpu),
-          TEST_CASE(test_pointers_carry_over), TEST_CASE(test_fault_in_shipped_code),
-          TEST_CASE(test_explained_example_is_true), TEST_CASE(test_interrupt))
+          TEST_CASE(test_sarif), TEST_CASE(test_capsule_as_target), TEST_CASE(test_capsule_with_leftovers),
+          TEST_CASE(test_capsule_from_a_gpu), TEST_CASE(test_pointers_carry_over),
+          TEST_CASE(test_fault_in_shipped_code), TEST_CASE(test_explained_example_is_true),
+          TEST_CASE(test_interrupt))

@@ -73,10 +73,12 @@ static struct spot spot_at(const struct ws_differences *differences, size_t buff
     return spot;
 }
 
+/* A capsule may name any type, but an element is from one to eight bytes. */
 static enum ptx_type type_named(const char *name)
 {
     for (enum ptx_type type = PTX_B8; name && type < PTX_TYPE_COUNT; type++) {
-        if (strcmp(ptx_type_info(type)->name, name) == 0)
+        if (strcmp(ptx_type_info(type)->name, name) == 0 && ptx_type_bits(type) >= 8 &&
+            ptx_type_bits(type) <= 64)
             return type;
     }
     return PTX_NONE;

@@ -60,6 +60,16 @@ static void add_code(const struct ws_subject *subject, const struct ws_experimen
     add_anchors(subject, job, arena);
 }
 
+/* An object may outlive its memory, and then cannot be made again. */
+static void add_textures(const struct ws_capsule *capsule, struct ws_gpu_job *job)
+{
+    WS_VEC_EACH (texture, &capsule->textures) {
+        const struct ws_capsule_memory *memory = ws_capsule_memory_at(capsule, texture->object.image.address);
+        if (memory && memory->presence == WS_CAPSULE_HELD)
+            WS_VEC_PUSH(&job->textures, (struct ws_job_texture){texture->handle, texture->object});
+    }
+}
+
 static void add_state(const struct ws_subject *subject, const struct ws_experiment *experiment,
                       struct ws_gpu_job *job, struct ws_arena *arena)
 {
@@ -75,8 +85,7 @@ static void add_state(const struct ws_subject *subject, const struct ws_experime
                                        buffer->variable && !buffer->is_hidden ? buffer->variable->name : "",
                                        !ws_is_device_address(memory->address)});
     }
-    WS_VEC_EACH (texture, &subject->capsule->textures)
-        WS_VEC_PUSH(&job->textures, (struct ws_job_texture){texture->handle, texture->object});
+    add_textures(subject->capsule, job);
     if (experiment->plan)
         WS_VEC_PUSH(&job->regions,
                     (struct ws_job_region){WS_LOG_ADDRESS, ws_empty_log(experiment->plan, arena), "", false});
