@@ -1,4 +1,4 @@
-/* Tokens: POLICY VERSION "-" SEED, and then fields, each a dot, a letter and its value. docs/schedules.md has
+/* Tokens: POLICY VERSION "-" SEED, and then fields, each a dot, a letter and its value. docs/formats.md has
  * the format. */
 #include <ctype.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* A capsule: one launch, with all the state that it starts from, as plain data. It needs no device.
- * docs/capsules.md describes its file. A zeroed struct is an empty capsule. */
+ * docs/formats.md specifies its file. A zeroed struct is an empty capsule. */
 #ifndef WS_TOOLS_CAPSULE_CAPSULE_H
 #define WS_TOOLS_CAPSULE_CAPSULE_H
 

@@ -1,4 +1,4 @@
-/* A GPU's answers, by the key of the question. docs/compare.md describes the file. A zeroed struct is an
+/* A GPU's answers, by the key of the question. A zeroed struct is an
  * empty recording. */
 #ifndef WS_TOOLS_COMPARE_RECORDING_H
 #define WS_TOOLS_COMPARE_RECORDING_H
