@@ -65,6 +65,9 @@ struct ws_shared_variable {
     bool is_dynamic;
 };
 
+/* In one block. */
+enum { WS_MAX_WARPS = 32, WS_BARRIERS = 16 };
+
 struct ws_block_info {
     const struct ws_task *task;
     uint64_t index; /* In the grid, x varying fastest. */
@@ -298,8 +301,8 @@ struct ws_observer {
     void *(*on_block_begin)(void *self, const struct ws_block_info *info);
     void (*on_block_end)(void *self, void *block);
     void (*on_access)(void *self, void *block, const struct ws_access *access);
-    bool
-        needs_only_rivals; /* It is not told of unrivalled reads, while a block's barriers are met rightly. */
+    /* It is not told of unrivalled reads, while a block's barriers are met rightly. */
+    bool needs_only_rivals;
     /* An operation is issued. Later its bytes move, just after on_async_land, which may tell of them in
      * parts. Both are sent to the block that issued it. */
     void (*on_async_issue)(void *self, void *block, const struct ws_async_access *event);

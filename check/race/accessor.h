@@ -21,9 +21,9 @@ enum {
     WS_STRONG_LOAD = 1 << 6,
     WS_STRONG_STORE = WS_STRONG_LOAD << WS_SIZE_CLASSES,
     WS_STRONG_ATOMIC = WS_STRONG_STORE << WS_SIZE_CLASSES,
+    /* Data that another proxy sees only after a fence. */
+    WS_THREAD_WRITE = WS_STRONG_ATOMIC << WS_SIZE_CLASSES,
 
-    WS_THREAD_WRITE = WS_STRONG_ATOMIC
-                      << WS_SIZE_CLASSES, /* Data that another proxy sees only after a fence. */
     WS_BARE = WS_BARE_READ | WS_BARE_WRITE,
     WS_STRONG_LOADS = WS_STRONG_STORE - WS_STRONG_LOAD,
     WS_STRONG_STORES = WS_STRONG_LOADS << WS_SIZE_CLASSES,

@@ -11,8 +11,6 @@
 /* A map. 0 is the empty one, in which every key has time 0. */
 typedef uint32_t ws_known;
 
-enum { WS_KNOWLEDGE_KEY_BITS = 59 };
-
 /* A zeroed struct is an empty store. */
 struct ws_knowledge {
     WS_VEC(struct ws_known_node) nodes;

@@ -217,7 +217,6 @@ static void synchronise_element(struct step *step, uint64_t address)
 
 void ws_synchronise(const struct ws_visit *visit)
 {
-
     const struct ws_access *access = visit->access;
     const struct ws_access_form *form = access->form;
     struct step step = {

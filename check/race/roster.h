@@ -69,12 +69,12 @@ enum { WS_KEY_SORT_SHIFT = 44 };
 
 static inline uint64_t ws_thread_key(uint32_t block, unsigned warp, unsigned lane)
 {
-    return ((uint64_t)block * 32 + warp) * WS_WARP_SIZE + lane;
+    return ((uint64_t)block * WS_MAX_WARPS + warp) * WS_WARP_SIZE + lane;
 }
 
 static inline uint64_t ws_warp_key(uint32_t block, unsigned warp)
 {
-    return (UINT64_C(1) << WS_KEY_SORT_SHIFT) + (uint64_t)block * 32 + warp;
+    return (UINT64_C(1) << WS_KEY_SORT_SHIFT) + (uint64_t)block * WS_MAX_WARPS + warp;
 }
 
 static inline uint64_t ws_block_key(uint32_t block)

@@ -140,8 +140,6 @@ struct ws_legacy {
     ws_known learned;
 };
 
-enum { WS_MAX_WARPS = 32, WS_BARRIERS = 16 };
-
 struct ws_race_block {
     uint32_t id; /* In the roster. */
     uint32_t rank;

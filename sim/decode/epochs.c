@@ -21,9 +21,7 @@ static bool may_write_shared(const struct ptx_insn *insn)
 
 static bool may_fall_through(const struct ptx_function *function, uint32_t pc)
 {
-    const struct ptx_insn *insn = &function->insns[pc];
-    bool leaves = insn->opcode == PTX_OP_BRA || insn->opcode == PTX_OP_RET || insn->opcode == PTX_OP_EXIT;
-    return pc + 1 < function->insn_count && (!leaves || insn->guard.kind != PTX_OPERAND_NONE);
+    return pc + 1 < function->insn_count && ws_falls_through(&function->insns[pc]);
 }
 
 /* For each instruction, whether a write can follow it before its epoch ends. Free the result. */

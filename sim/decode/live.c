@@ -29,12 +29,6 @@ static bool overwrites(const struct ptx_insn *insn, uint32_t reg)
     return false;
 }
 
-static bool falls_through(const struct ptx_insn *insn)
-{
-    return insn->guard.kind != PTX_OPERAND_NONE ||
-           !(insn->target_count || insn->opcode == PTX_OP_RET || insn->opcode == PTX_OP_EXIT);
-}
-
 bool ws_is_live(const struct ptx_function *function, const struct ws_register_flow *flows, uint32_t reg,
                 uint32_t pc)
 {
@@ -56,7 +50,7 @@ bool ws_is_live(const struct ptx_function *function, const struct ws_register_fl
             continue;
         for (uint32_t i = 0; i < insn->target_count; i++)
             WS_VEC_PUSH(&pending, insn->targets[i]);
-        if (falls_through(insn))
+        if (ws_falls_through(insn))
             WS_VEC_PUSH(&pending, at + 1);
     }
     WS_VEC_FREE(&pending);

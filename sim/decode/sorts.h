@@ -10,6 +10,13 @@ static inline bool ws_is_load(const struct ptx_insn *insn)
     return insn->opcode == PTX_OP_LD || insn->opcode == PTX_OP_LD_SCOPED || insn->opcode == PTX_OP_LDU;
 }
 
+/* Whether the next instruction in the text can run after it. */
+static inline bool ws_falls_through(const struct ptx_insn *insn)
+{
+    return insn->guard.kind != PTX_OPERAND_NONE ||
+           !(insn->target_count || insn->opcode == PTX_OP_RET || insn->opcode == PTX_OP_EXIT);
+}
+
 /* Of the whole block, or of several of its warps. */
 static inline bool ws_is_barrier(const struct ptx_insn *insn)
 {

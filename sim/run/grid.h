@@ -6,8 +6,6 @@
 #include "sim/run/warp.h"
 #include "sim/state.h"
 
-enum { WS_BARRIERS = 16, WS_MAX_WARPS = 32 };
-
 /* A set of a block's warps: bit N is warp N. */
 typedef uint32_t ws_warps;
 
@@ -57,8 +55,8 @@ struct ws_block {
     uint8_t *shared_bytes;
     struct ws_shared_store *shared; /* An empty one, and then one for each variable. */
     struct ws_view view;
-    const struct ws_allocation
-        *last_used[WS_ACCESS_SITES]; /* By pc. As in a view, a stale one is safe to test. */
+    /* By pc. As in a view, a stale one is safe to test. */
+    const struct ws_allocation *last_used[WS_ACCESS_SITES];
     struct ws_barrier barriers[WS_BARRIERS];
     uint32_t busy_barriers;                        /* Bit N is set if barrier N has arrivals. */
     struct ws_desertion desertions[WS_DESERTIONS]; /* Since a barrier last opened. */
@@ -70,7 +68,7 @@ struct ws_block {
     bool has_observers;
     bool is_observed;      /* By them, by a policy or by a scout. */
     bool is_followed;      /* By a policy or by several observers, so no shortcut will do. */
-    bool keeps_epochs;     /* Its threads have always met at one instruction: see sim/decode/epochs.c. */
+    bool keeps_epochs;     /* Its threads have always waited at one instruction: see sim/decode/epochs.c. */
     bool skips_unrivalled; /* That, and its sole listener needs only rivals. */
     void *observed[WS_MAX_OBSERVERS]; /* What each observer's on_block_begin returned. */
     struct ws_access_listener sole_listener;

@@ -78,7 +78,7 @@ static struct choice survey(struct ws_place branch, uint32_t rejoin, struct ws_a
         }
         for (uint32_t i = 0; i < insn->target_count; i++)
             WS_VEC_PUSH(&pending, insn->targets[i]);
-        if (!(insn->target_count || returns) || insn->guard.kind != PTX_OPERAND_NONE)
+        if (ws_falls_through(insn))
             WS_VEC_PUSH(&pending, pc + 1);
     }
     choice.written = ws_arena_copy(arena, written.items, written.count * sizeof *written.items);

@@ -153,14 +153,14 @@ struct update {
 
 /* An expected value with undefined bits was read from the cell, by a loop that updates one field of the word.
  * The loop will compare it with the result, so the two are made alike. */
-static struct update swapped(struct ws_undefined old, struct ws_undefined expected, struct ws_undefined new)
+static struct update swapped(struct ws_undefined old, struct ws_undefined expected, struct ws_undefined desired)
 {
     if (!expected.bits || expected.tag & WS_TAG_COMPUTED)
-        return (struct update){ws_undefined_union(ws_undefined_union(old, expected), new), old};
+        return (struct update){ws_undefined_union(ws_undefined_union(old, expected), desired), old};
     expected.bits |= old.bits;
-    if (new.bits &&new.tag & WS_TAG_COMPUTED)
-        return (struct update){new, expected};
-    old.bits &= new.bits;
+    if (desired.bits && desired.tag & WS_TAG_COMPUTED)
+        return (struct update){desired, expected};
+    old.bits &= desired.bits;
     return (struct update){old, expected};
 }
 
