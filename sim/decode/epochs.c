@@ -6,10 +6,14 @@
  * while all threads meet at the same barrier, which `keeps_epochs` of a block tells. */
 #include "sim/decode/decoder.h"
 
+static bool is_counted_barrier(const struct ptx_insn *insn)
+{
+    return ws_is_barrier(insn) && insn->src[1].kind != PTX_OPERAND_NONE;
+}
+
 static bool ends_epoch(const struct ptx_insn *insn)
 {
-    return ws_is_barrier(insn) && insn->guard.kind == PTX_OPERAND_NONE &&
-           insn->src[1].kind == PTX_OPERAND_NONE;
+    return ws_is_barrier(insn) && !is_counted_barrier(insn) && insn->guard.kind == PTX_OPERAND_NONE;
 }
 
 static bool may_write_shared(const struct ptx_insn *insn)
@@ -17,6 +21,13 @@ static bool may_write_shared(const struct ptx_insn *insn)
     bool only_reads = ws_is_load(insn) || (insn->matrix && insn->dst_count);
     return insn->opcode == PTX_OP_CALL || (insn->address.kind != PTX_OPERAND_NONE && !only_reads &&
                                            (insn->space == PTX_SHARED || insn->space == PTX_GENERIC));
+}
+
+/* A barrier with a count, such as `bar.arrive`, can let other threads go on to the next epoch's writes while
+ * some are still in this one. */
+static bool counts_as_write(const struct ptx_insn *insn)
+{
+    return may_write_shared(insn) || is_counted_barrier(insn);
 }
 
 static bool may_fall_through(const struct ptx_function *function, uint32_t pc)
@@ -34,7 +45,7 @@ static bool *find_writes_ahead(const struct ptx_function *function)
             const struct ptx_insn *insn = &function->insns[pc];
             if (has_write[pc] || ends_epoch(insn))
                 continue;
-            has_write[pc] = may_write_shared(insn) || (may_fall_through(function, pc) && has_write[pc + 1]);
+            has_write[pc] = counts_as_write(insn) || (may_fall_through(function, pc) && has_write[pc + 1]);
             for (uint32_t i = 0; i < insn->target_count; i++)
                 has_write[pc] |= has_write[insn->targets[i]];
             changed |= has_write[pc];

@@ -97,6 +97,8 @@ static void test_epochs(struct test *t)
         {"a generic write", SYNC "cvta.shared.u64 %d, s;" AS(0, S_READ) "$" AS(32, "st.u32 [%d], 1;"),
          "", SYNC, "missing-barrier"},
         {"an atomic", SYNC AS(0, S_READ) "$" AS(32, "red.shared.add.u32 [s], 1;"), "", SYNC, "missing-barrier"},
+        {"a read after an arrival", EITHER("$", SYNC AS(32, S_WRITE)),
+         "barrier.arrive 0, 64;" S_READ, S_READ "barrier.arrive 0, 64;", "missing-barrier"},
         {"one barrier met from two places", EITHER(SYNC S_READ, SYNC AS(32, "$")), S_WRITE, S_READ, "missing-barrier"},
     };
     check_twins(t, cases, ARRAY_LEN(cases));
