@@ -160,8 +160,8 @@ static bool fold_address_sum(struct ws_decoder *decoder, const struct ptx_insn *
         return false;
     uint32_t sum = insn->dst->index;
     bool is_long = ptx_type_bits(insn->type) == 64 && !(uses[sum] & ~AS_LONG_ADDRESS);
-    bool is_shared =
-        ptx_type_bits(insn->type) == 32 && uses[sum] == AS_SHARED_ADDRESS && !ptx_has(insn, PTX_MOD_SAT);
+    bool wraps_as_word = (insn->type == PTX_U32 || insn->type == PTX_S32) && !ptx_has(insn, PTX_MOD_SAT);
+    bool is_shared = wraps_as_word && uses[sum] == AS_SHARED_ADDRESS;
     for (uint32_t i = 0; i < 2 && (is_long || is_shared); i++) {
         ws_operand fixed = read_only_source(decoder, &insn->src[i]);
         if ((is_long ? fold_base : fold_offset)(decoder, sum, fixed, &insn->src[1 - i]))

@@ -79,6 +79,10 @@ static const struct scene indices[] = {
      TWICE(ELEMENT("s", "a", FRESH,
                    0) "st.global.u32 [y], a; ld.global.u32 r, [y+4];") "setp.eq.u32 p, r, 99; @p trap;",
      NULL, "uninitialized-read 1 1"},
+    {"a sum of halves carries nothing",
+     FILL TWICE(
+         ".reg .b32 at, low; mov.u32 b, s; mad.lo.u32 low, a, 4, b; add.u16x2 at, low, 0xfffc;" LOAD(4)),
+     "0..31"},
     {"a shared variable's address",
      FILL TWICE(
          ".reg .b32 start, at, bytes; mov.u32 start, s; shl.b32 bytes, a, 3; add.u32 at, start, bytes;" LOAD(
