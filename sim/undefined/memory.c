@@ -153,7 +153,8 @@ struct update {
 
 /* An expected value with undefined bits was read from the cell, by a loop that updates one field of the word.
  * The loop will compare it with the result, so the two are made alike. */
-static struct update swapped(struct ws_undefined old, struct ws_undefined expected, struct ws_undefined desired)
+static struct update swapped(struct ws_undefined old, struct ws_undefined expected,
+                             struct ws_undefined desired)
 {
     if (!expected.bits || expected.tag & WS_TAG_COMPUTED)
         return (struct update){ws_undefined_union(ws_undefined_union(old, expected), desired), old};

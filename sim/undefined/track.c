@@ -113,18 +113,28 @@ static void track_computation(struct ws_warp *warp, struct ws_place place, ws_la
 
 enum { FARTHEST_TABLE_ADDRESS = 48 }; /* In instructions before the load. */
 
-/* Whether the operand is computed, shortly before `pc`, from the address of a table of the math library. */
-static bool points_to_math_table(const struct ws_call_chain *context, const struct ptx_operand *operand,
-                                 uint32_t pc, uint32_t earliest)
+/* A search back through the instructions that compute a load's address. */
+struct ancestry {
+    const struct ws_call_chain *context;
+    uint32_t earliest;
+    uint64_t seen; /* A bit for each instruction from that one on. */
+};
+
+/* Whether the operand, as it is at `pc`, is computed from the address of a table of the math library. */
+static bool points_to_math_table(struct ancestry *search, const struct ptx_operand *operand, uint32_t pc)
 {
     if (operand->kind == PTX_OPERAND_VARIABLE)
-        return ws_starts_with(context->module->variables[operand->index].name, "__cudart_");
-    while (operand->kind == PTX_OPERAND_REGISTER && pc-- > earliest) {
-        const struct ptx_insn *insn = &context->function->insns[pc];
+        return ws_starts_with(search->context->module->variables[operand->index].name, "__cudart_");
+    while (operand->kind == PTX_OPERAND_REGISTER && pc-- > search->earliest) {
+        const struct ptx_insn *insn = &search->context->function->insns[pc];
         if (!insn->dst_count || insn->dst->kind != PTX_OPERAND_REGISTER || insn->dst->index != operand->index)
             continue;
+        uint64_t bit = UINT64_C(1) << (pc - search->earliest);
+        if (search->seen & bit)
+            break;
+        search->seen |= bit;
         for (uint32_t i = 0; i < insn->src_count; i++) {
-            if (points_to_math_table(context, &insn->src[i], pc, earliest))
+            if (points_to_math_table(search, &insn->src[i], pc))
                 return true;
         }
         break;
@@ -137,8 +147,8 @@ static bool track_lookup(struct ws_warp *warp, struct ws_place place, ws_lanes l
 {
     const struct ptx_insn *insn = ws_insn_at(place);
     ws_lanes unsure = lanes & ws_tainted_lanes(warp->frame, &insn->address);
-    if (!unsure || !points_to_math_table(place.context, &insn->address, place.pc,
-                                         place.pc - WS_MIN(place.pc, FARTHEST_TABLE_ADDRESS)))
+    struct ancestry search = {place.context, place.pc - WS_MIN(place.pc, FARTHEST_TABLE_ADDRESS), 0};
+    if (!unsure || !points_to_math_table(&search, &insn->address, place.pc))
         return false;
     define_results(warp->frame, insn, lanes & ~unsure);
     spoil_results(warp->frame, insn, &insn->address, unsure);

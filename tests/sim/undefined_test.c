@@ -191,6 +191,8 @@ static const struct scene padding[] = {
 #define EARLY                                                                                              \
     ".func (.param .align 4 .b8 v[12]) early(.reg .b32 a) { .reg .pred p; setp.eq.u32 p, a, 0; @p bra J; " \
     "st.param.u32 [v+8], 2; ret; J: st.param.u32 [v+8], 1; ret; }"
+#define THRICE(text) text text text
+#define DOUBLINGS THRICE(THRICE(THRICE("add.u64 z, z, z; ") "or.b64 z, z, z; or.b64 z, z, z; "))
 #define LOOK_UP(table) \
     READ "and.b32 a, a, 3; mov.u64 y, " table "; mad.wide.u32 y, a, 4, y; ld.global.u32 r, [y];"
 
@@ -215,6 +217,8 @@ static const struct scene choices[] = {
     {"a side synchronises", CHOOSE("bar.sync 0;"), "0", FOUND},
     {"a table of the math library", LOOK_UP("__cudart_coefficients"), "0", LEAVES,
      .module = ".global .b32 __cudart_coefficients[4];"},
+    {"an address with 2^45 paths to its source",
+     READ "cvt.u64.u32 z, a; " DOUBLINGS "add.u64 y, zeros, z; ld.global.u32 r, [y];", "0", FOUND},
     {"any other table", LOOK_UP("v"), "0", FOUND, .module = ".global .b32 v[4];"},
     {"sides that return, with the result discarded",
      READ "{ .param .align 4 .b8 o[12]; call (o), early, (a); }", "0", .module = EARLY},
