@@ -92,8 +92,11 @@ static bool explain_acquire(const struct ws_inquiry *inquiry)
             blame_scope(inquiry, "fence", trail.fence.place, inquiry->earlier);
             return true;
         }
-        NOTE(inquiry, "(%u) was released, but no fence lies between the read at %s and (%u)",
-             inquiry->earlier, ws_name_of(inquiry, poll_of(inquiry, &trail).accessor->place), inquiry->later);
+        /* The cluster's barrier also passes on what another block has observed. */
+        struct ws_strong_step poll = poll_of(inquiry, &trail);
+        NOTE(inquiry, "(%u) was released, but no fence lies between the read %s %s and (%u)",
+             inquiry->earlier, poll.time ? "at" : "of",
+             poll.time ? ws_name_of(inquiry, poll.accessor->place) : "the flag", inquiry->later);
         ws_conclude(
             inquiry, "missing-fence",
             "call `__threadfence()` after reading the flag or taking the lock, or read it with acquire order");

@@ -76,7 +76,16 @@ PLAY_CHECKED(sharing)
                 ".global.u32 b, [zeros]; setp.eq.u32 p, b, 0; @p bra L;\nld.global.u32 r, [zeros+64];", \
                 "\nst.global.u32 [zeros+64], 5;\nst.release." scope ".global.u32 [zeros], 1;"))
 
+/* Block 0 releases. In the other cluster block 2 polls, and block 3 reads after the cluster's barrier. */
+#define POLL_FOR_PEER(fence)                                                                            \
+    "setp.eq.u32 p, t, 0; @p st.global.u32 [zeros+64], 5; @p st.release.gpu.u32 [zeros], 1; "           \
+    "setp.ne.u32 p, t, 64; @p bra J; L: ld.relaxed.gpu.u32 b, [zeros]; setp.eq.u32 p, b, 0; @p bra L; " \
+    "J: " CLUSTER_SYNC fence "\nsetp.ge.u32 p, t, 96; @p ld.global.u32 r, [zeros+64];"
+
 static const struct scene scopes[] = {
+    {"a peer polls, and all fence", POLL_FOR_PEER("fence.acq_rel.gpu;"), "0*96 5*32", PAIRS},
+    {"a peer polls, and nobody fences", POLL_FOR_PEER(""), NULL, "race 1 2", PAIRS,
+     .says = "(1) was released, but no fence"},
     {"cluster scope inside a cluster", HAND_OVER("cluster"), "0*32 5 0*31", PAIR},
     {"cluster scope between clusters", HAND_OVER("cluster"), NULL, "race 4 1; race 3 2", .blocks = 2,
      .cluster = 1, .says = "is cluster-scoped"},
