@@ -5,8 +5,8 @@
  *   s              1024 words of shared memory
  *   %t, %b, %id    the thread's index, its block's, and its index in the grid
  *   %mine, %s_mine the address of word %id of `data`, and of word %t of `s`
- *   %v             a value that is used as data; %f, one that only decides branches; %u, one that nothing
- * reads %a, %d, %p     32-bit, 64-bit and predicate registers for any use */
+ *   %v, %f, %u     a value that is used as data, one that only decides branches, and one that nothing reads
+ *   %a, %d, %p     32-bit, 64-bit and predicate registers for any use */
 #ifndef WS_TESTS_CHECK_STAGE_H
 #define WS_TESTS_CHECK_STAGE_H
 

@@ -1,7 +1,8 @@
 /* A case of the interpreter's tests: a few lines of PTX, and what must come of them.
  *
- * The body runs inside a kernel that has set up these registers, and that ends by storing `r` for each
- * thread: t, lane, warp   the thread's index in the grid, its lane, and its warp's index in the block r 0
+ * The body runs inside a kernel that ends by storing `r` for each thread. It starts with:
+ *   t, lane, warp   the thread's index in the grid, its lane, and its warp's index in the block
+ *   r               0
  *   zeros, iota     global arrays of 1,024 words that hold 0 and 0, 1, 2, ...
  *   fresh           the same, never written
  *   own             4 * t, as 64 bits
