@@ -128,9 +128,12 @@ static bool explain_group(const struct ws_inquiry *inquiry, const struct ws_race
     bool is_own = !inquiry->is_far && party->by.warp == inquiry->race->later.by.warp &&
                   (party->lane == inquiry->race->later.lane || engine == WS_ENGINE_WARPGROUP);
     if (ws_knows_earlier(inquiry, ws_thread_order(&block->warps[party->by.warp], party->lane)->acquired)) {
-        NOTE(inquiry,
-             "the thread that issued (%u) waits for it at %s, but nothing orders that wait before (%u)",
-             inquiry->earlier, ws_name_of(inquiry, wait->place), inquiry->later);
+        /* It may have learned of the end from another warp, or from an mbarrier that is now gone. */
+        const char *where = wait->time > party->time
+                                ? ws_arena_printf(inquiry->arena, " at %s", ws_name_of(inquiry, wait->place))
+                                : "";
+        NOTE(inquiry, "the thread that issued (%u) waits for it%s, but nothing orders that wait before (%u)",
+             inquiry->earlier, where, inquiry->later);
         return ws_conclude(
             inquiry, "async",
             ws_arena_printf(inquiry->arena,

@@ -8,6 +8,15 @@
 #define TWO_GROUPS BEGIN SEVENS COPY("4") COMMIT "\ncp.async.ca.shared.global [a+128], [x+128], 4; " COMMIT
 #define WIDE "mov.u32 a, s; mad.lo.u32 a, t, 16, a; mad.wide.u32 x, t, 16, iota; "
 
+/* The first warp waits for its copy at an mbarrier, sets that up anew, and raises a flag for the second. */
+#define COPY_AND_RESET                                                                     \
+    INIT(m, 32)                                                                            \
+    "bar.warp.sync -1; " COPY("4") "cp.async.mbarrier.arrive.noinc.shared.b64 [m]; " WAIT( \
+        m, 0) "bar.warp.sync -1; @q mbarrier.inval.shared.b64 [m]; " INIT(m, 32)
+#define FLAG_AFTER_RESET(store, load)                                   \
+    BEGIN BY_WARP(COPY_AND_RESET "@q st." store ".cta.u32 [zeros], 1;", \
+                  "L: ld." load ".cta.u32 b, [zeros]; setp.eq.u32 p, b, 0; @p bra L;\n" GET_OTHER(32))
+
 static const struct scene lanes[] = {
     {"own word", BEGIN COPY("4") ALL GET, "0..31"},
     {"16 bytes",
@@ -44,6 +53,10 @@ static const struct scene lanes[] = {
      BEGIN INIT(m, 32)
          SYNC BY_WARP(COPY("4") "cp.async.mbarrier.arrive.noinc.shared.b64 [m]; ", WAIT(m, 0) GET_OTHER(32)),
      "0*32 0..31", .threads = 64, .module = MBARRIERS},
+    {"a release after the mbarrier is reset", FLAG_AFTER_RESET("release", "acquire"), "0*32 0..31",
+     .threads = 64, .module = MBARRIERS},
+    {"a relaxed flag after that", FLAG_AFTER_RESET("relaxed", "relaxed"), NULL, "race 1 2", .threads = 64,
+     .module = MBARRIERS, .says = "waits for it, but nothing orders that wait"},
 
     {"no wait sees the old data", BEGIN SEVENS COPY("4") COMMIT SYNC "\n" GET, "7", "race 1 2",
      .report =
