@@ -102,13 +102,6 @@ static bool combine_floats(int operation, double a, double b, struct ptx_value *
     }
 }
 
-static uint64_t shift_right(uint64_t bits, uint64_t count, bool is_unsigned)
-{
-    if (is_unsigned)
-        return count < 64 ? bits >> count : 0;
-    return (int64_t)bits >> WS_MIN(count, 63);
-}
-
 /* The most negative number divided by -1 wraps, where C would trap. */
 static uint64_t divide(uint64_t a, uint64_t b, bool is_unsigned)
 {
@@ -117,7 +110,8 @@ static uint64_t divide(uint64_t a, uint64_t b, bool is_unsigned)
     return b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
 }
 
-/* PTX ISA, "Integer Constant Expression Evaluation". */
+/* PTX ISA, "Integer Constant Expression Evaluation". It does not define a shift by 64 or more, and ptxas
+ * wraps the count. */
 static struct ptx_value combine_integers(int operation, struct ptx_value left, struct ptx_value right)
 {
     uint64_t a = left.bits, b = right.bits;
@@ -141,9 +135,9 @@ static struct ptx_value combine_integers(int operation, struct ptx_value left, s
     case '^':
         return integer_value(a ^ b, is_unsigned);
     case PTX_SHIFT_LEFT:
-        return integer_value(b < 64 ? a << b : 0, left_unsigned);
+        return integer_value(a << b % 64, left_unsigned);
     case PTX_SHIFT_RIGHT:
-        return integer_value(shift_right(a, b, left_unsigned), left_unsigned);
+        return integer_value(left_unsigned ? a >> b % 64 : (uint64_t)((int64_t)a >> b % 64), left_unsigned);
     case PTX_BOTH:
         return integer_value(a && b, false);
     case PTX_EITHER:

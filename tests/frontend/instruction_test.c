@@ -92,6 +92,8 @@ static void test_constant_expressions(struct test *t)
         {"-8 >> 1", -4},
         {"(.u64)-8 >> 60", 15},
         {"~0 >> 63", 1},
+        {"1 << 65", 2}, /* This and the next are ptxas's values. */
+        {"-256 >> 68", -16},
         {"(.s64)~0 >> 63", -1},
         {"-1 < 1", 1},
         {"-1 < 1U", 0},
