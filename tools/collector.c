@@ -85,7 +85,7 @@ static void on_progress(struct ws_collector *collector, struct ws_connection *co
                         const struct ws_progress_note *progress)
 {
     struct ws_terminal *terminal = collector->terminal;
-    struct ws_launch_record *launch =
+    struct ws_launch_result *launch =
         ws_running_launch(&collector->results->processes.items[connection->process], progress->launch_number);
     if (terminal->is_interactive && progress->milliseconds >= EARLY_FINDINGS_AFTER_MILLISECONDS)
         show_findings(collector, connection->process, true);

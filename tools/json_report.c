@@ -30,7 +30,7 @@ static json_t *frame_json(struct ws_source_frame frame)
     return object;
 }
 
-json_t *ws_site_json(struct ws_sources *sources, const struct ws_site *site)
+json_t *ws_site_json(struct ws_source_files *sources, const struct ws_site *site)
 {
     struct ws_source_frame frame = ws_site_user_frame(site);
     json_t *object = frame_json(frame), *stack = json_array();
@@ -77,7 +77,7 @@ json_t *ws_finding_json(struct ws_results *results, const struct ws_finding_reco
     return object;
 }
 
-static json_t *launch_json(const struct ws_launch_record *launch, size_t process)
+static json_t *launch_json(const struct ws_launch_result *launch, size_t process)
 {
     json_t *object = json_object();
     ws_json_put(object, "kernel", ws_json_text(launch->note.kernel));
@@ -94,7 +94,7 @@ static json_t *launch_json(const struct ws_launch_record *launch, size_t process
     return object;
 }
 
-static json_t *process_json(struct ws_sources *sources, const struct ws_process_record *process)
+static json_t *process_json(struct ws_source_files *sources, const struct ws_process_record *process)
 {
     json_t *object = json_object(), *places = json_array();
     for (uint32_t i = 0; i < process->whereabouts_count; i++)
@@ -104,7 +104,7 @@ static json_t *process_json(struct ws_sources *sources, const struct ws_process_
     return object;
 }
 
-json_t *ws_leak_json(struct ws_sources *sources, const struct ws_leak_record *leak)
+json_t *ws_leak_json(struct ws_source_files *sources, const struct ws_leak_record *leak)
 {
     json_t *object = json_object();
     ws_json_put(object, "bytes", json_integer((json_int_t)leak->bytes));

@@ -24,14 +24,14 @@ void ws_results_add_module(struct ws_results *results, const struct ws_module_no
 void ws_results_begin_launch(struct ws_results *results, size_t process, const struct ws_launch_note *launch)
 {
     struct ws_process_record *record = &results->processes.items[process];
-    WS_VEC_PUSH(&record->launches, (struct ws_launch_record){.note = *launch});
+    WS_VEC_PUSH(&record->launches, (struct ws_launch_result){.note = *launch});
     record->running_launches++;
 }
 
-struct ws_launch_record *ws_running_launch(const struct ws_process_record *process, uint64_t number)
+struct ws_launch_result *ws_running_launch(const struct ws_process_record *process, uint64_t number)
 {
     for (size_t at = process->launches.count, unseen = process->running_launches; unseen && at--;) {
-        struct ws_launch_record *launch = &process->launches.items[at];
+        struct ws_launch_result *launch = &process->launches.items[at];
         if (!launch->has_ended && launch->note.number == number)
             return launch;
         unseen -= !launch->has_ended;
@@ -39,7 +39,7 @@ struct ws_launch_record *ws_running_launch(const struct ws_process_record *proce
     return NULL;
 }
 
-static void forget_if_repeat(struct ws_process_record *process, const struct ws_launch_record *launch)
+static void forget_if_repeat(struct ws_process_record *process, const struct ws_launch_result *launch)
 {
     if (!(*ws_map_at(&process->listed_kernels, (uintptr_t)launch->note.kernel))++)
         return;
@@ -49,7 +49,7 @@ static void forget_if_repeat(struct ws_process_record *process, const struct ws_
 
 void ws_results_end_launch(struct ws_results *results, size_t process, const struct ws_launch_note *launch)
 {
-    struct ws_launch_record *record = ws_running_launch(&results->processes.items[process], launch->number);
+    struct ws_launch_result *record = ws_running_launch(&results->processes.items[process], launch->number);
     if (!record)
         return;
     record->note.warp_instructions = launch->warp_instructions;

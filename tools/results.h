@@ -10,7 +10,7 @@
 #include "tools/symbols.h"
 #include "tools/trace/log.h"
 
-struct ws_launch_record {
+struct ws_launch_result {
     struct ws_launch_note note;
     bool has_ended;
 };
@@ -18,7 +18,7 @@ struct ws_launch_record {
 struct ws_process_record {
     const char *program;
     bool is_descendant; /* Not the process that the command started, so reports name it. */
-    WS_VEC(struct ws_launch_record) launches;
+    WS_VEC(struct ws_launch_result) launches;
     size_t running_launches;
     size_t forgotten_launches[2]; /* By whether they were unchecked. */
     struct ws_map listed_kernels;
@@ -35,7 +35,7 @@ struct ws_finding_record {
     uint64_t shown_count;
     /* The token and the command that repeat it, and lines on what the schedule did. Each may be NULL. */
     const char *schedule, *replay, *story;
-    struct ws_sighting sighting;
+    struct ws_fuzz_sighting sighting;
 };
 
 /* Over all processes. */
@@ -76,7 +76,7 @@ struct ws_results {
     const char *before_token, *after_token; /* The command that repeats a schedule. NULL to offer none. */
 
     struct ws_message_store store; /* For the messages that are added. */
-    struct ws_sources sources;
+    struct ws_source_files sources;
     struct ws_symbols symbols;
     struct ws_trace_log trace;
 };
@@ -115,7 +115,7 @@ bool ws_results_have_remark(const struct ws_results *results, const char *messag
 void ws_results_mark_partial(struct ws_results *results, const char *format, ...) WS_PRINTF(2, 3);
 
 /* NULL unless that launch has begun and not ended. */
-struct ws_launch_record *ws_running_launch(const struct ws_process_record *process, uint64_t number);
+struct ws_launch_result *ws_running_launch(const struct ws_process_record *process, uint64_t number);
 
 struct ws_totals {
     size_t checked_launches, unchecked_launches;

@@ -35,7 +35,7 @@ bool ws_path_ends_with(const char *path, const char *end)
     return ws_ends_with(path, end) && (rest == 0 || *end == '/' || path[rest - 1] == '/');
 }
 
-const char *ws_source_path(struct ws_sources *sources, const char *path, const char *ptx_file)
+const char *ws_source_path(struct ws_source_files *sources, const char *path, const char *ptx_file)
 {
     if (!path)
         return NULL;
@@ -52,12 +52,12 @@ const char *ws_source_path(struct ws_sources *sources, const char *path, const c
     return path[0] == '/' && strstr(path, "/../") ? ws_arena_strdup(&sources->arena, full) : path;
 }
 
-void ws_source_supply(struct ws_sources *sources, const char *path, const char *text)
+void ws_source_supply(struct ws_source_files *sources, const char *path, const char *text)
 {
     *ws_map_at_name(&sources->contents, ws_arena_strdup(&sources->arena, path)) = (uintptr_t)text;
 }
 
-const char *ws_source_text(struct ws_sources *sources, const char *path)
+const char *ws_source_text(struct ws_source_files *sources, const char *path)
 {
     const uint64_t *known = ws_map_find_name(&sources->contents, path);
     if (known)
@@ -72,7 +72,7 @@ const char *ws_source_text(struct ws_sources *sources, const char *path)
     return content;
 }
 
-const char *ws_source_line(struct ws_sources *sources, const char *path, uint32_t line)
+const char *ws_source_line(struct ws_source_files *sources, const char *path, uint32_t line)
 {
     const char *start = path && line ? ws_source_text(sources, path) : NULL;
     for (; start && line > 1; line--) {
@@ -96,7 +96,7 @@ struct ws_source_frame ws_site_user_frame(const struct ws_site *site)
                                                 : (struct ws_source_frame){0};
 }
 
-void ws_sources_free(struct ws_sources *sources)
+void ws_sources_free(struct ws_source_files *sources)
 {
     ws_map_free(&sources->contents);
     ws_arena_free(&sources->arena);

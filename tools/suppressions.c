@@ -25,7 +25,7 @@ static bool source_fits(const char *wanted, const char *source)
     return fits;
 }
 
-static bool site_fits(const struct ws_suppression_site *wanted, struct ws_sources *sources,
+static bool site_fits(const struct ws_suppression_site *wanted, struct ws_source_files *sources,
                       const struct ws_site *site)
 {
     struct ws_source_frame frame = ws_site_user_frame(site);
@@ -36,7 +36,7 @@ static bool site_fits(const struct ws_suppression_site *wanted, struct ws_source
 struct pairing {
     const struct ws_suppression *entry;
     const struct ws_finding *finding;
-    struct ws_sources *sources;
+    struct ws_source_files *sources;
     uint32_t partners[WS_MAX_SUPPRESSION_SITES];
 };
 
@@ -65,7 +65,7 @@ static bool pair_the_rest(struct pairing *pairing, uint32_t paired)
     return false;
 }
 
-static bool covers(const struct ws_suppression *entry, struct ws_sources *sources,
+static bool covers(const struct ws_suppression *entry, struct ws_source_files *sources,
                    const struct ws_finding *finding)
 {
     return entry->kind == finding->kind && name_fits(entry->cause, finding->cause) &&
@@ -73,7 +73,7 @@ static bool covers(const struct ws_suppression *entry, struct ws_sources *source
            pair_the_rest(&(struct pairing){.entry = entry, .finding = finding, .sources = sources}, 0);
 }
 
-bool ws_suppressions_cover(struct ws_suppressions *set, struct ws_sources *sources,
+bool ws_suppressions_cover(struct ws_suppressions *set, struct ws_source_files *sources,
                            const struct ws_finding *finding)
 {
     bool is_covered = false;
@@ -91,7 +91,7 @@ static const char *lasting_name(struct ws_arena *arena, const char *demangled)
     return name && !*name ? demangled : name;
 }
 
-struct ws_suppression ws_suppression_for(struct ws_sources *sources, const struct ws_finding *finding)
+struct ws_suppression ws_suppression_for(struct ws_source_files *sources, const struct ws_finding *finding)
 {
     /* The other sites only give context, such as where the memory was allocated. */
     uint32_t telling_sites = finding->kind == WS_KIND_RACE ? 2 : 1;

@@ -32,12 +32,12 @@ enum ws_status ws_suppressions_parse(struct ws_suppressions *set, const char *fi
                                      const struct ws_text *text, struct ws_error *error);
 
 /* Whether any entry covers the finding. Marks each that does as used. */
-bool ws_suppressions_cover(struct ws_suppressions *set, struct ws_sources *sources,
+bool ws_suppressions_cover(struct ws_suppressions *set, struct ws_source_files *sources,
                            const struct ws_finding *finding);
 
 /* The narrowest entry that covers the finding and survives edits to other lines. It lives as long as
  * `sources`. */
-struct ws_suppression ws_suppression_for(struct ws_sources *sources, const struct ws_finding *finding);
+struct ws_suppression ws_suppression_for(struct ws_source_files *sources, const struct ws_finding *finding);
 
 /* Equal for entries that match the same findings. It is stored by users too, as SARIF's fingerprint. */
 uint64_t ws_suppression_hash(const struct ws_suppression *entry);

@@ -12,7 +12,7 @@ static const enum ws_style severity_styles[WS_SEVERITY_COUNT] = {WS_BLUE, WS_YEL
 /* What the sites of one entry share. */
 struct entry {
     struct ws_terminal *terminal;
-    struct ws_sources *sources;
+    struct ws_source_files *sources;
     const struct ws_process_record *process;
     int64_t launch; /* A site names its own launch only if it is another. */
 };
@@ -175,7 +175,7 @@ void ws_report_whereabouts(struct ws_terminal *terminal, struct ws_results *resu
     if (!record->whereabouts_count)
         return;
     struct entry entry = {terminal, &results->sources, record, record->whereabouts[0].launch};
-    const struct ws_launch_record *launch = ws_running_launch(record, entry.launch);
+    const struct ws_launch_result *launch = ws_running_launch(record, entry.launch);
     ws_say(terminal, WS_STRONG, "warpsim: interrupted; the warps were here");
     ws_say(terminal, WS_PLAIN, "\n");
     for (uint32_t i = 0; i < WS_MIN(record->whereabouts_count, MOST_WHEREABOUTS); i++)

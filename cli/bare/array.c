@@ -34,7 +34,7 @@ enum ws_status ws_array_check_file_name(const char *path, struct ws_error *error
                          "end it in .npy, in .bin, .raw or .dat for raw bytes, or in .txt, .csv or .tsv");
 }
 
-static enum ws_status from_raw(struct ws_array *array, const struct ws_text *content, const char *path,
+static enum ws_status from_raw(struct ws_number_array *array, const struct ws_text *content, const char *path,
                                struct ws_arena *arena, struct ws_error *error)
 {
     if (content->length % array->type->size)
@@ -45,7 +45,7 @@ static enum ws_status from_raw(struct ws_array *array, const struct ws_text *con
     return WS_OK;
 }
 
-static enum ws_status from_text_file(struct ws_array *array, const struct ws_text *content, const char *path,
+static enum ws_status from_text_file(struct ws_number_array *array, const struct ws_text *content, const char *path,
                                      struct ws_arena *arena, struct ws_error *error)
 {
     const char *text = ws_text_chars(content);
@@ -56,10 +56,10 @@ static enum ws_status from_text_file(struct ws_array *array, const struct ws_tex
     return ws_array_from_text(array, text, path, arena, error);
 }
 
-enum ws_status ws_array_load(struct ws_array *array, const char *path, struct ws_arena *arena,
+enum ws_status ws_array_load(struct ws_number_array *array, const char *path, struct ws_arena *arena,
                              struct ws_error *error)
 {
-    static enum ws_status (*const readers[])(struct ws_array *, const struct ws_text *, const char *,
+    static enum ws_status (*const readers[])(struct ws_number_array *, const struct ws_text *, const char *,
                                              struct ws_arena *, struct ws_error *) = {
         [NPY] = ws_array_from_npy, [RAW] = from_raw, [TEXT] = from_text_file};
     enum format format = format_of(path);
@@ -77,7 +77,7 @@ enum ws_status ws_array_load(struct ws_array *array, const char *path, struct ws
     return status;
 }
 
-enum ws_status ws_array_save(const struct ws_array *array, const char *path, struct ws_error *error)
+enum ws_status ws_array_save(const struct ws_number_array *array, const char *path, struct ws_error *error)
 {
     struct ws_text content = {0};
     if (format_of(path) == NPY)

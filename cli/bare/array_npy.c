@@ -60,7 +60,7 @@ static const char *shape_text(const struct shape *shape, struct ws_arena *arena)
 }
 
 /* The stored elements have the first axis fastest, and the array's the last. */
-static void transpose(const char *stored, const struct shape *shape, struct ws_array *array)
+static void transpose(const char *stored, const struct shape *shape, struct ws_number_array *array)
 {
     size_t size = array->type->size;
     for (uint64_t from = 0; from < array->count; from++) {
@@ -71,13 +71,13 @@ static void transpose(const char *stored, const struct shape *shape, struct ws_a
     }
 }
 
-static void swap_bytes(struct ws_array *array)
+static void swap_bytes(struct ws_number_array *array)
 {
     for (uint64_t i = 0; i < array->count; i++)
         ws_array_set(array, i, __builtin_bswap64(ws_array_get(array, i)) >> (64 - 8 * array->type->size));
 }
 
-static enum ws_status read_type(const char *quoted, struct ws_array *array, const char *path,
+static enum ws_status read_type(const char *quoted, struct ws_number_array *array, const char *path,
                                 struct ws_arena *arena, struct ws_error *error)
 {
     const char *descr = *quoted ? ws_arena_strndup(arena, quoted + 1, strcspn(quoted + 1, "'\"")) : "";
@@ -96,7 +96,7 @@ static enum ws_status read_type(const char *quoted, struct ws_array *array, cons
     return ws_error_help(error, "save it with `astype('%s')`, or pass it as %s", wanted->numpy, stored->name);
 }
 
-enum ws_status ws_array_from_npy(struct ws_array *array, const struct ws_text *content, const char *path,
+enum ws_status ws_array_from_npy(struct ws_number_array *array, const struct ws_text *content, const char *path,
                                  struct ws_arena *arena, struct ws_error *error)
 {
     size_t data_at = 0;
@@ -123,7 +123,7 @@ enum ws_status ws_array_from_npy(struct ws_array *array, const struct ws_text *c
     return WS_OK;
 }
 
-void ws_array_to_npy(const struct ws_array *array, struct ws_text *out)
+void ws_array_to_npy(const struct ws_number_array *array, struct ws_text *out)
 {
     struct ws_text header = {0};
     ws_text_printf(&header,

@@ -264,7 +264,7 @@ static enum ws_status read_rows(struct reader *reader)
     return status;
 }
 
-enum ws_status ws_array_from_text(struct ws_array *array, const char *text, const char *path,
+enum ws_status ws_array_from_text(struct ws_number_array *array, const char *text, const char *path,
                                   struct ws_arena *arena, struct ws_error *error)
 {
     /* Elsewhere, tabs may only line the columns up. */
@@ -285,7 +285,7 @@ enum ws_status ws_array_from_text(struct ws_array *array, const char *text, cons
     return status;
 }
 
-void ws_array_to_text(const struct ws_array *array, unsigned columns, struct ws_text *out)
+void ws_array_to_text(const struct ws_number_array *array, unsigned columns, struct ws_text *out)
 {
     for (uint64_t i = 0; i < array->count; i++) {
         ws_element_print(array->type, ws_array_get(array, i), out);

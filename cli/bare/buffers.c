@@ -27,7 +27,7 @@ const char *ws_buffer_title(struct ws_arena *arena, const char *label)
 }
 
 /* Writes the new buffer's address to `pointer`. */
-static enum ws_status allocate(struct ws_buffers *buffers, const struct ws_array *array, const char *label,
+static enum ws_status allocate(struct ws_buffers *buffers, const struct ws_number_array *array, const char *label,
                                uint8_t *pointer)
 {
     struct ws_buffer buffer = {label, ws_buffer_title(buffers->parser.arena, label), *array, NULL, 0};
@@ -51,7 +51,7 @@ static enum ws_status allocate(struct ws_buffers *buffers, const struct ws_array
 }
 
 /* `bytes` are zero. */
-static enum ws_status place(struct ws_buffers *buffers, const struct ws_value *value, const char *label,
+static enum ws_status place(struct ws_buffers *buffers, const struct ws_given_value *value, const char *label,
                             uint8_t *bytes)
 {
     if (value->kind == WS_VALUE_ARRAY && !value->is_inline)
@@ -60,7 +60,7 @@ static enum ws_status place(struct ws_buffers *buffers, const struct ws_value *v
         memcpy(bytes, value->array.bytes, ws_array_size(&value->array));
     uint64_t offset = 0;
     unsigned index = 0;
-    for (const struct ws_value *field = value->first_field; field; field = field->next_field) {
+    for (const struct ws_given_value *field = value->first_field; field; field = field->next_field) {
         offset = ws_field_offset(field, offset);
         if (place(buffers, field, ws_arena_printf(buffers->parser.arena, "%s.%u", label, index++),
                   bytes + offset) != WS_OK)
@@ -98,7 +98,7 @@ const void *ws_bind_arguments(struct ws_buffers *buffers, const struct ptx_funct
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const struct ptx_variable *parameter = ws_kernel_parameter(module, kernel, i);
         const char *label = ws_arena_printf(arena, "%u", i);
-        struct ws_value *value =
+        struct ws_given_value *value =
             ws_value_parse(&buffers->parser, arguments->items[i], ws_declared_type(parameter));
         if (!value || ws_fit_parameter(value, parameter, error) != WS_OK ||
             place(buffers, value, label, bytes + parameter->offset) != WS_OK) {
@@ -132,7 +132,7 @@ enum ws_status ws_bind_symbol(struct ws_buffers *buffers, const char *assignment
         ws_choose_variable(ws_program_module(buffers->program), name, arena, error);
     if (!variable)
         return error->status;
-    struct ws_value *value = ws_value_parse(&buffers->parser, text, ws_declared_type(variable));
+    struct ws_given_value *value = ws_value_parse(&buffers->parser, text, ws_declared_type(variable));
     if (!value || ws_fit_variable(value, variable, error) != WS_OK)
         return blame(error, "`--symbol`", assignment);
     uint8_t *bytes = ws_arena_alloc(arena, ws_value_size(value));
@@ -182,7 +182,7 @@ static enum ws_status view_as(struct ws_buffer *buffer, const struct ws_element_
     if (bracket && (!end || strcmp(end, "]") != 0 || count > room))
         return ws_fail(error, WS_BAD_INPUT, "`%s` does not fit %s, which has room for %s[%" PRIu64 "]", text,
                        buffer->title, type->name, room);
-    buffer->array = (struct ws_array){.type = type, .count = count};
+    buffer->array = (struct ws_number_array){.type = type, .count = count};
     return WS_OK;
 }
 

@@ -9,7 +9,7 @@
 struct ws_buffer {
     const char *label; /* What `--print` takes: "1", "0.2" for a field of a struct, or a variable's name. */
     const char *title; /* "argument 1" */
-    struct ws_array array;
+    struct ws_number_array array;
     struct ws_allocation *allocation;
     uint64_t offset; /* Of the array in it. */
 };

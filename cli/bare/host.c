@@ -180,7 +180,7 @@ static uint8_t *download(struct host *host, uint64_t address, uint64_t size, str
     return bytes;
 }
 
-static void print_array(struct host *host, const char *title, const struct ws_array *array)
+static void print_array(struct host *host, const char *title, const struct ws_number_array *array)
 {
     struct ws_text text = {0};
     ws_text_printf(&text, "# %s: %s[%" PRIu64 "]\n", title, array->type->name, array->count);
@@ -192,7 +192,7 @@ static void print_array(struct host *host, const char *title, const struct ws_ar
 static void write_output(struct host *host, const struct output *output)
 {
     const struct ws_buffer *buffer = &output->buffer;
-    struct ws_array array = buffer->array;
+    struct ws_number_array array = buffer->array;
     array.bytes = download(host, buffer->allocation->address + buffer->offset, ws_array_size(&array),
                            (struct ws_host_call){0});
     if (output->path)

@@ -8,14 +8,14 @@ struct extent {
     uint64_t size, alignment;
 };
 
-static struct extent extent_of(const struct ws_value *value, bool all_inline)
+static struct extent extent_of(const struct ws_given_value *value, bool all_inline)
 {
     if (value->kind == WS_VALUE_NULL || (value->kind == WS_VALUE_ARRAY && !value->is_inline && !all_inline))
         return (struct extent){POINTER_SIZE, POINTER_SIZE};
     if (value->kind != WS_VALUE_STRUCT)
         return (struct extent){ws_array_size(&value->array), value->array.type->size};
     struct extent whole = {0, 1};
-    for (const struct ws_value *field = value->first_field; field; field = field->next_field) {
+    for (const struct ws_given_value *field = value->first_field; field; field = field->next_field) {
         struct extent part = extent_of(field, all_inline);
         whole.size = ws_align_up(whole.size, part.alignment) + part.size;
         whole.alignment = WS_MAX(whole.alignment, part.alignment);
@@ -24,25 +24,25 @@ static struct extent extent_of(const struct ws_value *value, bool all_inline)
     return (struct extent){ws_align_up(WS_MAX(whole.size, 1), whole.alignment), whole.alignment};
 }
 
-uint64_t ws_value_size(const struct ws_value *value)
+uint64_t ws_value_size(const struct ws_given_value *value)
 {
     return extent_of(value, false).size;
 }
 
-uint64_t ws_field_offset(const struct ws_value *field, uint64_t end)
+uint64_t ws_field_offset(const struct ws_given_value *field, uint64_t end)
 {
     return ws_align_up(end, extent_of(field, false).alignment);
 }
 
-static void make_inline(struct ws_value *value)
+static void make_inline(struct ws_given_value *value)
 {
     value->is_inline = true;
-    for (struct ws_value *field = value->first_field; field; field = field->next_field)
+    for (struct ws_given_value *field = value->first_field; field; field = field->next_field)
         make_inline(field);
 }
 
 /* Equal sizes do not make an integer a float. Bit types take either. */
-static enum ws_status check_class(const struct ws_value *value, const struct ptx_variable *variable,
+static enum ws_status check_class(const struct ws_given_value *value, const struct ptx_variable *variable,
                                   struct ws_error *error)
 {
     const struct ptx_type_info *declared = ptx_type_info(variable->type);
@@ -55,7 +55,7 @@ static enum ws_status check_class(const struct ws_value *value, const struct ptx
                    is_number ? value->array.type->name : "a pointer", declared->name);
 }
 
-static enum ws_status refuse_size(const struct ws_value *value, const struct ptx_variable *variable,
+static enum ws_status refuse_size(const struct ws_given_value *value, const struct ptx_variable *variable,
                                   struct ws_error *error)
 {
     uint64_t size = ws_value_size(value), inline_size = extent_of(value, true).size;
@@ -76,20 +76,20 @@ static bool is_too_loose_for_pointer(const struct ptx_variable *variable)
 }
 
 /* So that an array which is too long for eight bytes does not pass as a pointer. */
-static void settle_lone_array(struct ws_value *value, const struct ptx_variable *variable)
+static void settle_lone_array(struct ws_given_value *value, const struct ptx_variable *variable)
 {
     value->is_inline |= value->kind == WS_VALUE_ARRAY && is_too_loose_for_pointer(variable);
 }
 
 /* A struct that is aligned more strictly than its fields ends in padding. */
-static bool fills(const struct ws_value *value, bool all_inline, const struct ptx_variable *parameter)
+static bool fills(const struct ws_given_value *value, bool all_inline, const struct ptx_variable *parameter)
 {
     uint64_t size = extent_of(value, all_inline).size;
     return ws_align_up(size, value->kind == WS_VALUE_STRUCT && parameter->is_array ? parameter->alignment
                                                                                    : 1) == parameter->size;
 }
 
-enum ws_status ws_fit_parameter(struct ws_value *value, const struct ptx_variable *parameter,
+enum ws_status ws_fit_parameter(struct ws_given_value *value, const struct ptx_variable *parameter,
                                 struct ws_error *error)
 {
     settle_lone_array(value, parameter);
@@ -101,7 +101,7 @@ enum ws_status ws_fit_parameter(struct ws_value *value, const struct ptx_variabl
     return check_class(value, parameter, error);
 }
 
-enum ws_status ws_fit_variable(struct ws_value *value, const struct ptx_variable *variable,
+enum ws_status ws_fit_variable(struct ws_given_value *value, const struct ptx_variable *variable,
                                struct ws_error *error)
 {
     settle_lone_array(value, variable);

@@ -10,16 +10,16 @@
 #include "frontend/module.h"
 
 /* These settle which arrays are inline, or fail if the value does not fit. */
-enum ws_status ws_fit_parameter(struct ws_value *value, const struct ptx_variable *parameter,
+enum ws_status ws_fit_parameter(struct ws_given_value *value, const struct ptx_variable *parameter,
                                 struct ws_error *error);
 /* The value may be shorter than the variable. */
-enum ws_status ws_fit_variable(struct ws_value *value, const struct ptx_variable *variable,
+enum ws_status ws_fit_variable(struct ws_given_value *value, const struct ptx_variable *variable,
                                struct ws_error *error);
 
-uint64_t ws_value_size(const struct ws_value *value);
+uint64_t ws_value_size(const struct ws_given_value *value);
 
 /* The offset of a field that follows `end` bytes of its struct. */
-uint64_t ws_field_offset(const struct ws_value *field, uint64_t end);
+uint64_t ws_field_offset(const struct ws_given_value *field, uint64_t end);
 
 /* What to read a number without a type as; NULL if the declaration does not say. */
 const struct ws_element_type *ws_declared_type(const struct ptx_variable *variable);

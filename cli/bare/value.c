@@ -17,7 +17,7 @@ static const char *trimmed(struct ws_arena *arena, const char *start, size_t len
     return ws_trim(ws_arena_strndup(arena, start, length));
 }
 
-static enum ws_status make_room(struct ws_value_parser *parser, struct ws_array *array)
+static enum ws_status make_room(struct ws_value_parser *parser, struct ws_number_array *array)
 {
     if (ws_array_size(array) > LARGEST_FILLED)
         return ws_fail(parser->error, WS_LIMIT, "only `zeros` and `undefined` can fill more than 4 GiB");
@@ -25,14 +25,14 @@ static enum ws_status make_room(struct ws_value_parser *parser, struct ws_array 
     return WS_OK;
 }
 
-static enum ws_status fill_zeros(struct ws_value_parser *parser, struct ws_array *array, const char *fill)
+static enum ws_status fill_zeros(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
 {
     (void)parser;
     array->is_undefined = strcmp(fill, "undefined") == 0;
     return WS_OK;
 }
 
-static enum ws_status fill_iota(struct ws_value_parser *parser, struct ws_array *array, const char *fill)
+static enum ws_status fill_iota(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
 {
     (void)fill;
     if (make_room(parser, array) != WS_OK)
@@ -54,7 +54,7 @@ static bool parse_range(struct ws_value_parser *parser, const struct ws_element_
            ws_element_is_less(type, range[0], range[1]);
 }
 
-static enum ws_status fill_random(struct ws_value_parser *parser, struct ws_array *array, const char *fill)
+static enum ws_status fill_random(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
 {
     const struct ws_element_type *type = array->type;
     const char *limits = strchr(fill, '(');
@@ -74,7 +74,7 @@ static enum ws_status fill_random(struct ws_value_parser *parser, struct ws_arra
 
 static const struct pattern {
     const char *name;
-    enum ws_status (*fill)(struct ws_value_parser *parser, struct ws_array *array, const char *fill);
+    enum ws_status (*fill)(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill);
 } patterns[] = {
     {"zeros", fill_zeros}, {"undefined", fill_zeros}, {"iota", fill_iota}, {"random", fill_random}};
 
@@ -87,7 +87,7 @@ static const struct pattern *find_pattern(const char *fill)
     return NULL;
 }
 
-static enum ws_status fill_from_list(struct ws_value_parser *parser, struct ws_array *array, const char *fill)
+static enum ws_status fill_from_list(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
 {
     bool is_bracketed = fill[0] == '[' && ws_ends_with(fill, "]");
     const char *list = is_bracketed ? trimmed(parser->arena, fill + 1, strlen(fill) - 2) : fill;
@@ -105,7 +105,7 @@ static enum ws_status fill_from_list(struct ws_value_parser *parser, struct ws_a
                          "a list of numbers, or a .npy, .bin or .txt file");
 }
 
-static enum ws_status fill_array(struct ws_value_parser *parser, struct ws_array *array, bool has_count,
+static enum ws_status fill_array(struct ws_value_parser *parser, struct ws_number_array *array, bool has_count,
                                  const char *fill)
 {
     const struct pattern *pattern = find_pattern(fill);
@@ -127,7 +127,7 @@ static enum ws_status fill_array(struct ws_value_parser *parser, struct ws_array
 }
 
 /* `text` follows the opening bracket. */
-static enum ws_status parse_array(struct ws_value_parser *parser, struct ws_value *value, const char *text)
+static enum ws_status parse_array(struct ws_value_parser *parser, struct ws_given_value *value, const char *text)
 {
     size_t digits = strspn(text, "0123456789");
     const char *rest = text + digits;
@@ -141,7 +141,7 @@ static enum ws_status parse_array(struct ws_value_parser *parser, struct ws_valu
     return fill_array(parser, &value->array, digits > 0, rest[1] ? rest + 2 : "zeros");
 }
 
-static enum ws_status parse_scalar(struct ws_value_parser *parser, struct ws_value *value, const char *text)
+static enum ws_status parse_scalar(struct ws_value_parser *parser, struct ws_given_value *value, const char *text)
 {
     uint64_t bits;
     if (!ws_element_parse(value->array.type, text, &bits))
@@ -178,7 +178,7 @@ static size_t field_length(const char *text)
     return length;
 }
 
-static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_value *value, const char *text)
+static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_given_value *value, const char *text)
 {
     if (!ws_ends_with(text, "}"))
         return ws_fail(parser->error, WS_BAD_INPUT, "the struct does not end with `}`");
@@ -186,7 +186,7 @@ static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_val
         return ws_fail(parser->error, WS_LIMIT, "structs can be nested only %d deep", DEEPEST_NESTING);
     value->kind = WS_VALUE_STRUCT;
     const char *rest = trimmed(parser->arena, text + 1, strlen(text) - 2);
-    for (struct ws_value **link = &value->first_field; *rest; link = &(*link)->next_field) {
+    for (struct ws_given_value **link = &value->first_field; *rest; link = &(*link)->next_field) {
         size_t length = field_length(rest);
         parser->depth++;
         *link = ws_value_parse(parser, trimmed(parser->arena, rest, length), NULL);
@@ -198,7 +198,7 @@ static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_val
     return WS_OK;
 }
 
-static enum ws_status parse_untyped(struct ws_value_parser *parser, struct ws_value *value, const char *text,
+static enum ws_status parse_untyped(struct ws_value_parser *parser, struct ws_given_value *value, const char *text,
                                     const struct ws_element_type *plain_type)
 {
     if (ws_is_array_file(text) && (!strchr(text, '=') || access(text, F_OK) == 0)) {
@@ -214,10 +214,10 @@ static enum ws_status parse_untyped(struct ws_value_parser *parser, struct ws_va
                          "are u8 to u64, s8 to s64, b8 to b64, f16, bf16, f32 and f64");
 }
 
-struct ws_value *ws_value_parse(struct ws_value_parser *parser, const char *text,
+struct ws_given_value *ws_value_parse(struct ws_value_parser *parser, const char *text,
                                 const struct ws_element_type *plain_type)
 {
-    struct ws_value *value = WS_ARENA_NEW(parser->arena, struct ws_value, 1);
+    struct ws_given_value *value = WS_ARENA_NEW(parser->arena, struct ws_given_value, 1);
     value->is_inline = ws_starts_with(text, inline_word);
     text += value->is_inline ? strlen(inline_word) : 0;
     value->array.type = leading_type(text);

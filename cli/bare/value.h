@@ -10,11 +10,11 @@
 
 enum ws_value_kind { WS_VALUE_SCALAR, WS_VALUE_ARRAY, WS_VALUE_NULL, WS_VALUE_STRUCT };
 
-struct ws_value {
+struct ws_given_value {
     enum ws_value_kind kind;
-    struct ws_array array; /* A scalar is an array of one. */
+    struct ws_number_array array; /* A scalar is an array of one. */
     bool is_inline;        /* The array lies in the struct or variable itself, not behind a pointer. */
-    struct ws_value *first_field, *next_field;
+    struct ws_given_value *first_field, *next_field;
 };
 
 struct ws_value_parser {
@@ -25,7 +25,7 @@ struct ws_value_parser {
 };
 
 /* A number with no type is read as `plain_type`, unless that is NULL. Returns NULL on an error. */
-struct ws_value *ws_value_parse(struct ws_value_parser *parser, const char *text,
+struct ws_given_value *ws_value_parse(struct ws_value_parser *parser, const char *text,
                                 const struct ws_element_type *plain_type);
 
 #endif

@@ -67,7 +67,7 @@ static void warn_of_older_device(const struct ws_capsule *capsule, const char *p
     ptx_module_free(module);
 }
 
-static void supply_sources(const struct ws_capsule *capsule, struct ws_sources *sources)
+static void supply_sources(const struct ws_capsule *capsule, struct ws_source_files *sources)
 {
     WS_VEC_EACH (text, &capsule->texts) {
         const char *content = ws_arena_strdup(&sources->arena, text->text);

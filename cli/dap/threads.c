@@ -21,7 +21,7 @@ json_int_t ws_dap_focused_thread(struct ws_adapter *adapter)
 }
 
 static json_t *describe_warp(struct ws_adapter *adapter, const struct ws_warp_note *warp,
-                             const struct ws_launch_shape *launch, bool names_launch)
+                             const struct ws_debugged_launch *launch, bool names_launch)
 {
     static const char *const activities[] = {
         [WS_ACTIVITY_READY] = "",

@@ -22,7 +22,7 @@ struct ws_point_record {
     bool is_tied;
     enum ptx_space space;
     struct ws_focus owner;
-    struct ws_launch_shape launch;
+    struct ws_debugged_launch launch;
 };
 
 struct ws_client {

@@ -63,7 +63,7 @@ static const char *subject_of(const struct ws_verdict *verdict)
 void ws_describe_change(const struct ws_fuzzer *fuzzer, struct ws_failure *failure,
                         const struct ws_outcome *outcome, const struct ws_verdict *verdict)
 {
-    const struct ws_round *round = &fuzzer->round;
+    const struct ws_fuzz_round *round = &fuzzer->round;
     const struct ws_output_change *output = &verdict->output;
     struct ws_arena *arena = &failure->store.arena;
     struct ws_finding *finding = &failure->record.finding;

@@ -82,7 +82,7 @@ static void fuzz_each_launch(struct ws_fuzzer *fuzzer, const launch_list *launch
                                     launches->count);
             return;
         }
-        fuzzer->round = (struct ws_round){.number = i,
+        fuzzer->round = (struct ws_fuzz_round){.number = i,
                                           .launch = (int64_t)launches->items[i].number,
                                           .kernel = launches->items[i].kernel,
                                           .is_trial = fuzzer->results->processes.count == 1};
@@ -144,7 +144,7 @@ enum ws_status ws_fuzz(const struct ws_options *options, const struct ws_job *jo
                        struct ws_results *results, struct ws_terminal *terminal, int *status,
                        struct ws_error *error)
 {
-    struct ws_input input;
+    struct ws_kept_input input;
     struct ws_fuzzer fuzzer = {.options = options,
                                .results = results,
                                .terminal = terminal,

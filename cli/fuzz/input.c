@@ -32,7 +32,7 @@ static _Noreturn void copy_input(int file, int pipe)
     _exit(0);
 }
 
-static bool start_copier(struct ws_input *input)
+static bool start_copier(struct ws_kept_input *input)
 {
     int ends[2];
     if ((input->file = memfd_create("input", MFD_CLOEXEC)) < 0 || pipe2(ends, O_CLOEXEC) != 0)
@@ -47,10 +47,10 @@ static bool start_copier(struct ws_input *input)
     return has_started;
 }
 
-enum ws_status ws_input_record(struct ws_input *input, struct ws_error *error)
+enum ws_status ws_input_record(struct ws_kept_input *input, struct ws_error *error)
 {
     struct stat info;
-    *input = (struct ws_input){.file = -1};
+    *input = (struct ws_kept_input){.file = -1};
     if (fstat(STDIN_FILENO, &info) != 0 && open("/dev/null", O_RDONLY) == STDIN_FILENO)
         info.st_mode = 0;
     if (S_ISREG(info.st_mode)) {
@@ -62,21 +62,21 @@ enum ws_status ws_input_record(struct ws_input *input, struct ws_error *error)
     return ws_fail(error, WS_LIMIT, "cannot keep standard input for later runs: %s", strerror(errno));
 }
 
-void ws_input_stop_recording(struct ws_input *input)
+void ws_input_stop_recording(struct ws_kept_input *input)
 {
     if (input->copier && kill(input->copier, SIGKILL) == 0)
         waitpid(input->copier, NULL, 0);
     input->copier = 0;
 }
 
-int ws_input_open(const struct ws_input *input)
+int ws_input_open(const struct ws_kept_input *input)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", input->file);
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-void ws_input_close(struct ws_input *input)
+void ws_input_close(struct ws_kept_input *input)
 {
     if (input->file >= 0)
         close(input->file);

@@ -9,19 +9,19 @@
 
 #include "base/error.h"
 
-struct ws_input {
+struct ws_kept_input {
     int file;
     off_t start;
     pid_t copier; /* 0 if there is none. */
 };
 
 /* These go round the first run. The second is due after an error too. */
-enum ws_status ws_input_record(struct ws_input *input, struct ws_error *error);
-void ws_input_stop_recording(struct ws_input *input);
+enum ws_status ws_input_record(struct ws_kept_input *input, struct ws_error *error);
+void ws_input_stop_recording(struct ws_kept_input *input);
 
 /* A descriptor with a position of its own, or -1 with errno set. */
-int ws_input_open(const struct ws_input *input);
+int ws_input_open(const struct ws_kept_input *input);
 
-void ws_input_close(struct ws_input *input);
+void ws_input_close(struct ws_kept_input *input);
 
 #endif

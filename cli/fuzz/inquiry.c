@@ -70,7 +70,7 @@ static void learn_noise(struct inquiry *inquiry, const struct ws_schedule *sched
  * seeded with the time of day. */
 static bool is_confirmed(struct inquiry *inquiry, const struct ws_outcome *outcome)
 {
-    const struct ws_round *round = &inquiry->fuzzer->round;
+    const struct ws_fuzz_round *round = &inquiry->fuzzer->round;
     struct ws_schedule plain = ws_plan_policy(inquiry->fuzzer, WS_POLICY_PLAIN);
     if (!inquiry->failure->change)
         return shows_failure(inquiry, outcome);

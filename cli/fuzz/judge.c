@@ -9,7 +9,7 @@ static bool has_result(const struct ws_outcome *outcome)
 }
 
 /* What the host printed before a trial's launch is no part of the trial. */
-static enum ws_stream_id first_stream(const struct ws_round *round)
+static enum ws_stream_id first_stream(const struct ws_fuzz_round *round)
 {
     return round->is_trial ? WS_DEVICE_OUTPUT : WS_STANDARD_OUTPUT;
 }
@@ -17,7 +17,7 @@ static enum ws_stream_id first_stream(const struct ws_round *round)
 struct ws_verdict ws_judge(const struct ws_fuzzer *fuzzer, const struct ws_outcome *outcome,
                            const struct ws_noise *noise)
 {
-    const struct ws_round *round = &fuzzer->round;
+    const struct ws_fuzz_round *round = &fuzzer->round;
     const struct ws_outcome *plain = &round->baseline.outcome;
     double tolerance = fuzzer->options->fuzz.tolerance;
     struct ws_verdict verdict = {0};
@@ -49,7 +49,7 @@ void ws_learn_noise(struct ws_noise *noise, const struct ws_outcome *one, const 
         ws_noise_learn(&noise[i], &one->streams[i], &other->streams[i]);
 }
 
-uint64_t ws_outcome_hash(const struct ws_round *round, const struct ws_outcome *outcome)
+uint64_t ws_outcome_hash(const struct ws_fuzz_round *round, const struct ws_outcome *outcome)
 {
     uint64_t hash = ws_hash_mix(ws_hash_mix(0, round->number), outcome->status);
     for (enum ws_stream_id stream = first_stream(round); stream < WS_STREAM_COUNT; stream++)

@@ -21,6 +21,6 @@ struct ws_verdict ws_judge(const struct ws_fuzzer *fuzzer, const struct ws_outco
 void ws_learn_noise(struct ws_noise *noise, const struct ws_outcome *one, const struct ws_outcome *other);
 
 /* Equal for outcomes that a user could not tell apart. */
-uint64_t ws_outcome_hash(const struct ws_round *round, const struct ws_outcome *outcome);
+uint64_t ws_outcome_hash(const struct ws_fuzz_round *round, const struct ws_outcome *outcome);
 
 #endif

@@ -71,7 +71,7 @@ static void enter_finding(const struct entry *entry, const struct ws_finding_rec
 static void enter_change(const struct entry *entry, const struct ws_outcome *outcome,
                          const struct ws_verdict *verdict)
 {
-    const struct ws_round *round = &entry->fuzzer->round;
+    const struct ws_fuzz_round *round = &entry->fuzzer->round;
     uint64_t key = ws_hash_text(ws_hash_mix(WS_KIND_SCHEDULE_DEPENDENT, verdict->change),
                                 round->kernel ? round->kernel : "");
     struct ws_failure *failure = failure_for(entry->fuzzer, key, ws_severity_of_change(verdict->change));
@@ -101,7 +101,7 @@ void ws_ledger_enter_error(struct ws_fuzzer *fuzzer, const struct ws_error *erro
 void ws_ledger_enter(struct ws_fuzzer *fuzzer, uint64_t index, const struct ws_schedule *schedule,
                      const struct ws_outcome *outcome)
 {
-    const struct ws_round *round = &fuzzer->round;
+    const struct ws_fuzz_round *round = &fuzzer->round;
     struct entry entry = {fuzzer, round->number * ws_plan_length(&fuzzer->options->fuzz) + index, schedule};
     struct ws_verdict verdict = ws_judge(fuzzer, outcome, round->baseline.noise);
     uint64_t hash = ws_outcome_hash(round, outcome);

@@ -42,7 +42,7 @@ static struct ws_outcome try_and_time(struct ws_fuzzer *fuzzer, struct ws_runner
     return outcome;
 }
 
-static bool has_time(const struct ws_round *round)
+static bool has_time(const struct ws_fuzz_round *round)
 {
     return !round->ends_at || ws_seconds_now() < round->ends_at;
 }
@@ -105,7 +105,7 @@ static void check_repeat(struct ws_fuzzer *fuzzer, struct ws_outcome *again)
 
 static void take_baseline(struct ws_fuzzer *fuzzer, struct ws_runner *runner)
 {
-    struct ws_round *round = &fuzzer->round;
+    struct ws_fuzz_round *round = &fuzzer->round;
     struct ws_outcome *outcome = &round->baseline.outcome;
     struct ws_schedule plain = ws_plan_policy(fuzzer, WS_POLICY_PLAIN);
     double start = ws_seconds_now();
@@ -212,7 +212,7 @@ static void look_into_failures(struct ws_fuzzer *fuzzer)
 
 void ws_play_round(struct ws_fuzzer *fuzzer, size_t rounds_left)
 {
-    struct ws_round *round = &fuzzer->round;
+    struct ws_fuzz_round *round = &fuzzer->round;
     double seconds = fuzzer->options->fuzz.seconds;
     fuzzer->deadline = seconds ? fuzzer->started_at + seconds : 0;
     ws_crew_work(fuzzer, 1, take_baseline, "taking the baseline");

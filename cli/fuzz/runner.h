@@ -31,7 +31,7 @@ void ws_outcome_free(struct ws_outcome *outcome);
 struct ws_runner_setup {
     const struct ws_job *job;
     const struct ws_settings *settings;
-    const struct ws_input *input;
+    const struct ws_kept_input *input;
     sigset_t signal_mask;     /* That the command began with. */
     _Atomic bool is_stopping; /* While it is set, every run is abandoned. */
 };

@@ -19,7 +19,7 @@ struct ws_baseline {
     struct ws_noise noise[WS_STREAM_COUNT];
 };
 
-struct ws_round {
+struct ws_fuzz_round {
     uint64_t number;
     int64_t launch;     /* Or WS_EVERY_LAUNCH. */
     const char *kernel; /* Of that launch. */
@@ -66,7 +66,7 @@ struct ws_fuzzer {
 
     uint32_t program; /* For tokens. */
     uint64_t instruction_limit;
-    struct ws_round round;
+    struct ws_fuzz_round round;
 
     /* The main thread's. Times are in seconds. */
     double started_at;

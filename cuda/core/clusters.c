@@ -13,7 +13,7 @@ static bool is_given(struct ws_dim3 cluster)
     return cluster.x | cluster.y | cluster.z;
 }
 
-int ws_cluster_attribute(const struct ws_kernel *kernel, enum ws_cluster_attribute attribute)
+int ws_cluster_attribute(const struct ws_loaded_kernel *kernel, enum ws_cluster_attribute attribute)
 {
     const struct ptx_function *function = kernel->function;
     struct ws_dim3 required = is_given(function->cluster) ? function->cluster : kernel->clusters.required;
@@ -26,7 +26,7 @@ int ws_cluster_attribute(const struct ws_kernel *kernel, enum ws_cluster_attribu
     return values[attribute - WS_CLUSTER_MUST_BE_SET];
 }
 
-enum cuda_error ws_set_cluster_attribute(struct ws_call *call, struct ws_kernel *kernel,
+enum cuda_error ws_set_cluster_attribute(struct ws_call *call, struct ws_loaded_kernel *kernel,
                                          enum ws_cluster_attribute attribute, int value)
 {
     struct ws_cluster_settings *settings = &kernel->clusters;
@@ -45,12 +45,12 @@ enum cuda_error ws_set_cluster_attribute(struct ws_call *call, struct ws_kernel 
     return cudaSuccess;
 }
 
-struct ws_dim3 ws_given_cluster(const struct ws_kernel *kernel, const struct ws_launch_shape *shape)
+struct ws_dim3 ws_given_cluster(const struct ws_loaded_kernel *kernel, const struct ws_launch_shape *shape)
 {
     return is_given(shape->attributes.cluster) ? shape->attributes.cluster : kernel->clusters.required;
 }
 
-enum cuda_error ws_check_required_cluster(struct ws_call *call, const struct ws_kernel *kernel,
+enum cuda_error ws_check_required_cluster(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                           const struct ws_launch_shape *shape)
 {
     struct ws_dim3 required = kernel->clusters.required, given = ws_given_cluster(kernel, shape);
@@ -62,7 +62,7 @@ enum cuda_error ws_check_required_cluster(struct ws_call *call, const struct ws_
                      required.y, required.z, given.x, given.y, given.z);
 }
 
-static uint32_t blocks_per_sm(const struct ws_gpu *gpu, const struct ws_kernel *kernel,
+static uint32_t blocks_per_sm(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
                               const struct ws_launch_shape *shape)
 {
     uint32_t threads = WS_MIN(WS_MAX(ws_dim3_volume(shape->block), 1), UINT32_MAX);
@@ -70,13 +70,13 @@ static uint32_t blocks_per_sm(const struct ws_gpu *gpu, const struct ws_kernel *
                   CLUSTER_BLOCKS_PER_SM);
 }
 
-static uint32_t size_limit(const struct ws_kernel *kernel)
+static uint32_t size_limit(const struct ws_loaded_kernel *kernel)
 {
     uint32_t limit = kernel->clusters.allows_large ? WS_LARGEST_CLUSTER : WS_PORTABLE_CLUSTER;
     return kernel->function->max_cluster_blocks ? WS_MIN(limit, kernel->function->max_cluster_blocks) : limit;
 }
 
-enum cuda_error ws_cluster_occupancy(struct ws_call *call, const struct ws_kernel *kernel,
+enum cuda_error ws_cluster_occupancy(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                      const struct ws_launch_shape *shape, int *clusters)
 {
     const struct ws_gpu *gpu = call->context->gpu;
@@ -91,7 +91,7 @@ enum cuda_error ws_cluster_occupancy(struct ws_call *call, const struct ws_kerne
     return cudaSuccess;
 }
 
-int ws_largest_cluster(const struct ws_gpu *gpu, const struct ws_kernel *kernel,
+int ws_largest_cluster(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
                        const struct ws_launch_shape *shape)
 {
     return blocks_per_sm(gpu, kernel, shape) ? (int)size_limit(kernel) : 0;

@@ -14,18 +14,18 @@ enum ws_cluster_attribute {
     WS_CLUSTER_POLICY,
 };
 
-int ws_cluster_attribute(const struct ws_kernel *kernel, enum ws_cluster_attribute attribute);
-enum cuda_error ws_set_cluster_attribute(struct ws_call *call, struct ws_kernel *kernel,
+int ws_cluster_attribute(const struct ws_loaded_kernel *kernel, enum ws_cluster_attribute attribute);
+enum cuda_error ws_set_cluster_attribute(struct ws_call *call, struct ws_loaded_kernel *kernel,
                                          enum ws_cluster_attribute attribute, int value);
 
 /* By the launch, or else by the kernel's attributes. Zeros if neither gives one. */
-struct ws_dim3 ws_given_cluster(const struct ws_kernel *kernel, const struct ws_launch_shape *shape);
-enum cuda_error ws_check_required_cluster(struct ws_call *call, const struct ws_kernel *kernel,
+struct ws_dim3 ws_given_cluster(const struct ws_loaded_kernel *kernel, const struct ws_launch_shape *shape);
+enum cuda_error ws_check_required_cluster(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                           const struct ws_launch_shape *shape);
 
-enum cuda_error ws_cluster_occupancy(struct ws_call *call, const struct ws_kernel *kernel,
+enum cuda_error ws_cluster_occupancy(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                      const struct ws_launch_shape *shape, int *clusters);
-int ws_largest_cluster(const struct ws_gpu *gpu, const struct ws_kernel *kernel,
+int ws_largest_cluster(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
                        const struct ws_launch_shape *shape);
 
 #endif

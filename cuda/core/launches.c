@@ -25,7 +25,7 @@ static const struct {
                                "the grid counts blocks, and must be a multiple of the cluster on each axis"},
 };
 
-static struct ws_launch launch_of(const struct ws_kernel *kernel, const struct ws_launch_shape *shape)
+static struct ws_launch launch_of(const struct ws_loaded_kernel *kernel, const struct ws_launch_shape *shape)
 {
     return (struct ws_launch){
         .program = kernel->program,
@@ -39,7 +39,7 @@ static struct ws_launch launch_of(const struct ws_kernel *kernel, const struct w
     };
 }
 
-enum cuda_error ws_check_launch(struct ws_call *call, const struct ws_kernel *kernel,
+enum cuda_error ws_check_launch(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                 const struct ws_launch_shape *shape)
 {
     struct ws_launch launch = launch_of(kernel, shape);
@@ -58,12 +58,12 @@ enum cuda_error ws_check_launch(struct ws_call *call, const struct ws_kernel *ke
     return ws_check_required_cluster(call, kernel, shape);
 }
 
-const struct ptx_variable *ws_kernel_parameter(const struct ws_kernel *kernel, size_t index)
+const struct ptx_variable *ws_kernel_parameter(const struct ws_loaded_kernel *kernel, size_t index)
 {
     return &ws_program_module(kernel->program)->variables[kernel->function->parameters[index].index];
 }
 
-static enum cuda_error check_arguments(struct ws_call *call, const struct ws_kernel *kernel,
+static enum cuda_error check_arguments(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                        void *const *arguments)
 {
     for (uint32_t i = 0; i < kernel->function->parameter_count; i++) {
@@ -75,7 +75,7 @@ static enum cuda_error check_arguments(struct ws_call *call, const struct ws_ker
     return cudaSuccess;
 }
 
-void **ws_pack_arguments(const struct ws_kernel *kernel, void *const *arguments)
+void **ws_pack_arguments(const struct ws_loaded_kernel *kernel, void *const *arguments)
 {
     uint32_t count = kernel->function->parameter_count;
     void **packed = (void **)ws_calloc(count * sizeof *packed + kernel->function->parameter_bytes + 1, 1);
@@ -86,7 +86,7 @@ void **ws_pack_arguments(const struct ws_kernel *kernel, void *const *arguments)
     return packed;
 }
 
-enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_kernel *kernel, void *const *extra,
+enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_loaded_kernel *kernel, void *const *extra,
                                 void ***arguments)
 {
     enum { BUFFER_POINTER = 1, BUFFER_SIZE };
@@ -112,7 +112,7 @@ enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_kernel *ke
     return cudaSuccess;
 }
 
-enum cuda_error ws_kernel_operation(struct ws_call *call, const struct ws_kernel *kernel,
+enum cuda_error ws_kernel_operation(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                     const struct ws_launch_shape *shape, void *const *arguments,
                                     struct ws_operation *operation)
 {
@@ -136,7 +136,7 @@ static enum cuda_error record_if_given(struct ws_call *call, ws_handle event, ws
     return event ? ws_record_event(call, event, stream) : cudaSuccess;
 }
 
-enum cuda_error ws_launch_kernel(struct ws_call *call, const struct ws_kernel *kernel,
+enum cuda_error ws_launch_kernel(struct ws_call *call, const struct ws_loaded_kernel *kernel,
                                  const struct ws_launch_shape *shape, void *const *arguments)
 {
     struct ws_stream_state *stream;
@@ -150,7 +150,7 @@ enum cuda_error ws_launch_kernel(struct ws_call *call, const struct ws_kernel *k
 }
 
 /* As on a GPU, `__launch_bounds__` plays no part. */
-uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_kernel *kernel, uint32_t threads,
+uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel, uint32_t threads,
                              size_t dynamic_shared_bytes)
 {
     if (threads > gpu->threads_per_block || dynamic_shared_bytes > kernel->dynamic_shared_limit)
@@ -161,7 +161,7 @@ uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_kernel *k
 }
 
 /* A search, so that it always agrees with the occupancy. */
-uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_kernel *kernel, uint32_t threads,
+uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel, uint32_t threads,
                                 uint32_t blocks)
 {
     uint32_t enough = 0, too_much = kernel->dynamic_shared_limit + 1;
@@ -175,7 +175,7 @@ uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_kernel
     return enough;
 }
 
-enum cuda_error ws_set_dynamic_shared_limit(struct ws_call *call, struct ws_kernel *kernel, int bytes)
+enum cuda_error ws_set_dynamic_shared_limit(struct ws_call *call, struct ws_loaded_kernel *kernel, int bytes)
 {
     uint32_t most = call->context->gpu->shared_per_block_opt_in, fixed = kernel->needs.static_shared_bytes;
     if (bytes < 0 || (uint64_t)bytes + fixed > most)

@@ -9,7 +9,7 @@ struct symbol {
     enum ws_symbol_kind kind;
     const void *shadow;
     const char *name;
-    struct ws_kernel kernel; /* Filled at first use. */
+    struct ws_loaded_kernel kernel; /* Filled at first use. */
 };
 
 /* Never freed: the device and the findings refer to its module. */
@@ -158,7 +158,7 @@ static enum cuda_error resolve_kernel(struct ws_call *call, struct symbol *symbo
     if (function->required_threads.x)
         needs.max_threads = call->context->gpu->threads_per_block;
     uint32_t allowance = call->context->gpu->shared_per_block;
-    symbol->kernel = (struct ws_kernel){
+    symbol->kernel = (struct ws_loaded_kernel){
         .fatbin = symbol->fatbin,
         .program = program,
         .function = function,
@@ -169,7 +169,7 @@ static enum cuda_error resolve_kernel(struct ws_call *call, struct symbol *symbo
     return cudaSuccess;
 }
 
-enum cuda_error ws_find_kernel(struct ws_call *call, const void *shadow, struct ws_kernel **kernel)
+enum cuda_error ws_find_kernel(struct ws_call *call, const void *shadow, struct ws_loaded_kernel **kernel)
 {
     const char *help =
         call->is_driver ? "check that `cuModuleGetFunction` succeeded" : "pass a `__global__` function";

@@ -20,7 +20,7 @@ struct ws_cluster_settings {
     int policy;
 };
 
-struct ws_kernel {
+struct ws_loaded_kernel {
     struct ws_fatbin *fatbin;
     struct ws_program *program;
     const struct ptx_function *function;
@@ -49,7 +49,7 @@ const void *ws_shadow_of_kernel(struct ws_context *context, struct ws_fatbin *fa
 void ws_unload_fatbin(struct ws_fatbin *fatbin, struct ws_host_call call);
 
 /* The kernel lives as long as the process. */
-enum cuda_error ws_find_kernel(struct ws_call *call, const void *shadow, struct ws_kernel **kernel);
+enum cuda_error ws_find_kernel(struct ws_call *call, const void *shadow, struct ws_loaded_kernel **kernel);
 enum cuda_error ws_find_variable(struct ws_call *call, const void *shadow, struct ws_allocation **variable);
 
 #endif

@@ -20,7 +20,7 @@ static bool is_empty(struct ws_extent extent)
 }
 
 /* From the first byte to just after the last; UINT64_MAX if that overflows. */
-static uint64_t reach_of(const struct ws_side *side, struct ws_extent extent)
+static uint64_t reach_of(const struct ws_transfer_side *side, struct ws_extent extent)
 {
     uint64_t slices, rows, reach;
     bool overflows = __builtin_mul_overflow(extent.depth - 1, side->slice_pitch, &slices) ||
@@ -47,7 +47,7 @@ static struct ws_allocation *find_allocation(const struct ws_context *context, u
     return of_graph ? &of_graph->record : ws_find_allocation(context, address);
 }
 
-static enum cuda_error lay_out_array(struct ws_call *call, const char *role, struct ws_side *side,
+static enum cuda_error lay_out_array(struct ws_call *call, const char *role, struct ws_transfer_side *side,
                                      struct ws_extent extent)
 {
     struct ws_texture_image image;
@@ -71,7 +71,7 @@ static enum cuda_error lay_out_array(struct ws_call *call, const char *role, str
 }
 
 /* Leaves the side as the address of its first byte, and its pitches. */
-static enum cuda_error resolve(struct ws_call *call, const char *role, struct ws_side *side,
+static enum cuda_error resolve(struct ws_call *call, const char *role, struct ws_transfer_side *side,
                                struct ws_extent extent, struct ws_span *span)
 {
     if (side->array)
@@ -122,7 +122,7 @@ static enum cuda_error begin_operation(struct ws_call *call, enum ws_node_kind k
         return ws_refuse(call, cudaErrorInvalidValue, "use an empty node, or disable this one",
                          "a node cannot copy or set 0 bytes");
     struct ws_transfer_work *work = &operation->transfer;
-    struct ws_side to = transfer->to;
+    struct ws_transfer_side to = transfer->to;
     work->first_slice = (struct ws_copy){.width = transfer->extent.width, .height = transfer->extent.height};
     WS_TRY(resolve(call, "the destination", &to, transfer->extent, &work->first_slice.to));
     work->to_slice_pitch = to.slice_pitch;
@@ -132,7 +132,7 @@ static enum cuda_error begin_operation(struct ws_call *call, enum ws_node_kind k
 enum cuda_error ws_memcpy_operation(struct ws_call *call, const struct ws_transfer *transfer,
                                     struct ws_operation *operation)
 {
-    struct ws_side from = transfer->from;
+    struct ws_transfer_side from = transfer->from;
     WS_TRY(begin_operation(call, WS_NODE_COPY, transfer, operation));
     WS_TRY(resolve(call, "the source", &from, transfer->extent, &operation->transfer.first_slice.from));
     operation->transfer.from_slice_pitch = from.slice_pitch;

@@ -15,7 +15,7 @@ struct ws_position {
 };
 
 /* Memory at an address, or else an array, which has pitches of its own. */
-struct ws_side {
+struct ws_transfer_side {
     uint64_t address;
     size_t pitch, slice_pitch;
     bool must_be_allocated; /* The call says that it is on the device. Pinned memory passes for that. */
@@ -24,7 +24,7 @@ struct ws_side {
 };
 
 struct ws_transfer {
-    struct ws_side to, from; /* A fill has no `from`. */
+    struct ws_transfer_side to, from; /* A fill has no `from`. */
     struct ws_extent extent;
     ws_handle stream;
     bool is_async;

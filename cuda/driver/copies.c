@@ -98,7 +98,7 @@ enum cuda_error ws_copy_for_runtime(struct ws_call *call, const struct cu_copy_3
     return check_whole(call, given->WidthInBytes, unit);
 }
 
-static struct cu_side_3d spell_side(const struct ws_side *side, bool is_host)
+static struct cu_side_3d spell_side(const struct ws_transfer_side *side, bool is_host)
 {
     int type = side->must_be_allocated ? CU_MEMORYTYPE_DEVICE
                : is_host               ? CU_MEMORYTYPE_HOST
@@ -200,7 +200,7 @@ static enum cuda_error fill(struct ws_call *call, uint64_t to, size_t pitch, uin
     if (height > 1)
         WS_TRY(ws_check_range(call, "the pitch", (int64_t)pitch, (int64_t)(width * size), INT64_MAX));
     struct ws_transfer transfer = ws_transfer_in(stream, (struct cuda_extent){width * size, height, 1});
-    transfer.to = (struct ws_side){.address = to, .pitch = height > 1 ? pitch : width * size};
+    transfer.to = (struct ws_transfer_side){.address = to, .pitch = height > 1 ? pitch : width * size};
     transfer.element_size = size;
     return ws_fill_memory(call, &transfer, value);
 }

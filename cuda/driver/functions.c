@@ -32,7 +32,7 @@ enum cuda_error ws_cuFuncGetAttribute(struct ws_call *call, int *value, int attr
 
 enum cuda_error ws_cuFuncLoad(struct ws_call *call, const void *function)
 {
-    return ws_find_kernel(call, function, &(struct ws_kernel *){0});
+    return ws_find_kernel(call, function, &(struct ws_loaded_kernel *){0});
 }
 
 enum cuda_error ws_cuFuncIsLoaded(struct ws_call *call, int *state, const void *function)
@@ -82,7 +82,7 @@ enum cuda_error ws_cuOccupancyMaxPotentialBlockSize(struct ws_call *call, int *g
                                                     size_t shared_bytes, int limit)
 {
     const struct ws_gpu *gpu = call->context->gpu;
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, function, &kernel));
     WS_TRY(ws_check_range(call, "the limit on the block size", limit, 0, INT32_MAX));
     uint32_t most = WS_MIN(kernel->needs.max_threads, limit ? (uint32_t)limit : UINT32_MAX);

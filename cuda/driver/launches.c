@@ -15,7 +15,7 @@ static enum cuda_error convert(struct ws_call *call, const struct cu_launch_conf
 static enum cuda_error launch_packed(struct ws_call *call, const struct cuda_launch_config *config,
                                      const void *function, void **extra)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     void **arguments;
     WS_TRY(ws_find_kernel(call, function, &kernel));
     WS_TRY(ws_unpack_extra(call, kernel, extra, &arguments));

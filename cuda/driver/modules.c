@@ -117,7 +117,7 @@ enum cuda_error ws_cuLibraryGetModule(struct ws_call *call, ws_handle *module, w
 
 enum cuda_error ws_cuFuncGetModule(struct ws_call *call, ws_handle *module, const void *function)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, function, &kernel));
     WS_ANSWER(call, module, handle_of(call, kernel->fatbin));
     return cudaSuccess;

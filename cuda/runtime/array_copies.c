@@ -2,18 +2,18 @@
 #include "cuda/core/arrays.h"
 #include "cuda/runtime/copies.h"
 
-static struct ws_side in_array(ws_handle array, size_t x, size_t y)
+static struct ws_transfer_side in_array(ws_handle array, size_t x, size_t y)
 {
     /* A null array is refused like any other that was never made. */
-    return (struct ws_side){.array = array ? array : WS_BLOCKING, .start = {x, y, 0}};
+    return (struct ws_transfer_side){.array = array ? array : WS_BLOCKING, .start = {x, y, 0}};
 }
 
-static struct ws_side in_memory(const void *pointer, size_t pitch)
+static struct ws_transfer_side in_memory(const void *pointer, size_t pitch)
 {
-    return (struct ws_side){.address = (uintptr_t)pointer, .pitch = pitch};
+    return (struct ws_transfer_side){.address = (uintptr_t)pointer, .pitch = pitch};
 }
 
-static enum cuda_error copy_rows(struct ws_call *call, struct ws_side to, struct ws_side from, size_t width,
+static enum cuda_error copy_rows(struct ws_call *call, struct ws_transfer_side to, struct ws_transfer_side from, size_t width,
                                  size_t height, int kind, ws_handle stream)
 {
     struct ws_transfer transfer = ws_transfer_in(stream, (struct cuda_extent){width, height, 1});
@@ -58,7 +58,7 @@ enum cuda_error ws_cudaMemcpy2DArrayToArray(struct ws_call *call, ws_handle to, 
 }
 
 /* A run of bytes goes on from the end of one row to the start of the next, as an array's memory does here. */
-static enum cuda_error flatten(struct ws_call *call, struct ws_side *side, size_t size)
+static enum cuda_error flatten(struct ws_call *call, struct ws_transfer_side *side, size_t size)
 {
     struct ws_texture_image image;
     if (!side->array)
@@ -73,7 +73,7 @@ static enum cuda_error flatten(struct ws_call *call, struct ws_side *side, size_
     return cudaSuccess;
 }
 
-static enum cuda_error copy_run(struct ws_call *call, struct ws_side to, struct ws_side from, size_t size,
+static enum cuda_error copy_run(struct ws_call *call, struct ws_transfer_side to, struct ws_transfer_side from, size_t size,
                                 int kind, ws_handle stream)
 {
     WS_TRY(ws_direct_transfer(call, &(struct ws_transfer){.to = to, .from = from}, kind));

@@ -67,7 +67,7 @@ enum cuda_error ws___cudaGetKernel(struct ws_call *call, const void **handle, co
 enum cuda_error ws_cudaFuncGetAttributes(struct ws_call *call, struct cuda_function_attributes *attributes,
                                          const void *shadow)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     struct cuda_function_attributes answer = {
         .sharedSizeBytes = kernel->needs.static_shared_bytes,
@@ -93,7 +93,7 @@ enum cuda_error ws_cudaFuncGetAttributes(struct ws_call *call, struct cuda_funct
 
 enum cuda_error ws_cudaFuncSetAttribute(struct ws_call *call, const void *shadow, int attribute, int value)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     WS_TRY(ws_check_range(call, "the attribute", attribute, CUDA_FuncAttributeMaxDynamicSharedMemorySize,
                           CUDA_FuncAttributeClusterSchedulingPolicyPreference));
@@ -108,21 +108,21 @@ enum cuda_error ws_cudaFuncSetAttribute(struct ws_call *call, const void *shadow
 
 enum cuda_error ws_cudaFuncSetCacheConfig(struct ws_call *call, const void *shadow, int preference)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     return ws_check_range(call, "the preference", preference, 0, CUDA_FuncCachePreferEqual);
 }
 
 enum cuda_error ws_cudaFuncSetSharedMemConfig(struct ws_call *call, const void *shadow, int bank_size)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     return ws_cudaDeviceSetSharedMemConfig(call, bank_size);
 }
 
 enum cuda_error ws_cudaFuncGetName(struct ws_call *call, const char **name, const void *shadow)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     WS_ANSWER(call, name, kernel->function->name);
     return cudaSuccess;
@@ -131,7 +131,7 @@ enum cuda_error ws_cudaFuncGetName(struct ws_call *call, const char **name, cons
 enum cuda_error ws_cudaFuncGetParamInfo(struct ws_call *call, const void *shadow, size_t index,
                                         size_t *offset, size_t *size)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     if (index >= kernel->function->parameter_count)
         return cudaErrorInvalidValue; /* No finding: this is the only way to count the parameters. */
@@ -145,7 +145,7 @@ enum cuda_error ws_cudaOccupancyMaxActiveBlocksPerMultiprocessor(struct ws_call 
                                                                  const void *shadow, int threads,
                                                                  size_t shared_bytes)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     WS_TRY(ws_check_range(call, "the block size", threads, 1, INT32_MAX));
     WS_ANSWER(call, blocks, (int)ws_kernel_occupancy(call->context->gpu, kernel, threads, shared_bytes));
@@ -164,7 +164,7 @@ enum cuda_error ws_cudaOccupancyAvailableDynamicSMemPerBlock(struct ws_call *cal
                                                              const void *shadow, int blocks, int threads)
 {
     const struct ws_gpu *gpu = call->context->gpu;
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     WS_TRY(ws_check_range(call, "the block size", threads, 1, gpu->threads_per_block));
     WS_TRY(ws_check_range(call, "the number of blocks", blocks, 1,

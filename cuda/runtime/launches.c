@@ -56,7 +56,7 @@ enum cuda_error ws___cudaPopCallConfiguration(struct ws_call *call, struct ws_di
 static enum cuda_error launch(struct ws_call *call, const void *shadow, struct ws_launch_shape shape,
                               void **arguments)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     shape.name = shadow;
     return ws_launch_kernel(call, kernel, &shape, arguments);
@@ -112,7 +112,7 @@ enum cuda_error ws_cudaLaunchKernelExC(struct ws_call *call, const struct cuda_l
 enum cuda_error ws_cudaOccupancyMaxActiveClusters(struct ws_call *call, int *clusters, const void *shadow,
                                                   const struct cuda_launch_config *config)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     struct ws_launch_shape shape;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     WS_TRY(read_configuration(call, config, &shape));
@@ -122,7 +122,7 @@ enum cuda_error ws_cudaOccupancyMaxActiveClusters(struct ws_call *call, int *clu
 enum cuda_error ws_cudaOccupancyMaxPotentialClusterSize(struct ws_call *call, int *size, const void *shadow,
                                                         const struct cuda_launch_config *config)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     struct ws_launch_shape shape;
     WS_TRY(ws_find_kernel(call, shadow, &kernel));
     WS_TRY(read_configuration(call, config, &shape));

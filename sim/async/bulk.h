@@ -21,7 +21,7 @@ static inline uint32_t ws_moved_bytes(const struct ptx_insn *insn, struct ws_row
 }
 
 /* A copy whose ends are in bounds. */
-struct ws_transfer {
+struct ws_bulk_transfer {
     struct ws_block *block; /* The issuer's. */
     const struct ws_async_op *op;
     struct ws_issuer issuer;
@@ -32,6 +32,6 @@ struct ws_transfer {
 };
 
 /* Tells the observers of its reads, and then of its writes. */
-void ws_announce_transfer(const struct ws_transfer *transfer, bool lands);
+void ws_announce_transfer(const struct ws_bulk_transfer *transfer, bool lands);
 
 #endif

@@ -6,7 +6,7 @@ enum { RUNS_PER_EVENT = 64 };
 
 /* Runs in one region that are yet to be sent. */
 struct batch {
-    const struct ws_transfer *transfer;
+    const struct ws_bulk_transfer *transfer;
     const struct ws_access_form *form;
     bool lands;
     struct ws_region region;
@@ -22,7 +22,7 @@ static void define_runs(const struct batch *batch)
 
 static void flush(struct batch *batch)
 {
-    const struct ws_transfer *transfer = batch->transfer;
+    const struct ws_bulk_transfer *transfer = batch->transfer;
     if (!batch->count)
         return;
     struct ws_async_access event =
@@ -87,7 +87,7 @@ static void add_tile(struct batch *batch)
     flush(batch);
 }
 
-void ws_announce_transfer(const struct ws_transfer *transfer, bool lands)
+void ws_announce_transfer(const struct ws_bulk_transfer *transfer, bool lands)
 {
     if (!transfer->block->has_observers && (lands || !transfer->block->timing))
         return;

@@ -157,7 +157,7 @@ static bool aim(const struct issue *issue, uint32_t peer, uint64_t destination,
                   owner->info.rank, target->owner->info.rank);
 }
 
-static bool issue_transfer(const struct issue *issue, struct ws_transfer *transfer, uint32_t peer)
+static bool issue_transfer(const struct issue *issue, struct ws_bulk_transfer *transfer, uint32_t peer)
 {
     const struct ws_async_op *operands = issue->operands;
     const struct ws_bulk_copy *copy = transfer->copy;
@@ -222,7 +222,7 @@ static bool issue_to(const struct issue *issue, struct ws_bulk_copy copy, uint32
         copy.tile = WS_SHARED_WINDOW + ws_peer_address(peer, copy.tile);
     if (!check_tile(issue, &copy, ws_loads_tile(issue->operands->insn) ? WS_WRITE : WS_READ))
         return false;
-    struct ws_transfer transfer = {issue->warp->block,
+    struct ws_bulk_transfer transfer = {issue->warp->block,
                                    issue->operands,
                                    ws_issuer_of(issue->warp, issue->op, ws_lane_bit(issue->lane)),
                                    &copy,

@@ -47,7 +47,7 @@ static void spoil(struct ws_block *block, const struct ws_issuer *issuer, struct
     }
 }
 
-static void reduce_bytes(const struct ws_transfer *transfer, struct end to, struct end from, uint32_t size)
+static void reduce_bytes(const struct ws_bulk_transfer *transfer, struct end to, struct end from, uint32_t size)
 {
     const struct ws_tensor *tensor = &transfer->copy->tensor;
     enum ptx_type type = tensor->rank ? tensor->type : transfer->op->insn->type;
@@ -89,7 +89,7 @@ static void fill_tile(const struct ws_bulk_copy *copy, const struct ws_region *r
     }
 }
 
-static void move_row(const struct ws_transfer *transfer, struct ws_row row, const struct ws_region *tile,
+static void move_row(const struct ws_bulk_transfer *transfer, struct ws_row row, const struct ws_region *tile,
                      const struct ws_region *other)
 {
     const struct ws_bulk_copy *copy = transfer->copy;
@@ -112,7 +112,7 @@ static void move_row(const struct ws_transfer *transfer, struct ws_row row, cons
 void ws_land_bulk(struct ws_block *block, const struct ws_pending *pending)
 {
     const struct ws_bulk_copy *copy = &pending->bulk;
-    struct ws_transfer transfer = {block, pending->op, pending->issuer, copy, .rows = ws_rows_of(copy)};
+    struct ws_bulk_transfer transfer = {block, pending->op, pending->issuer, copy, .rows = ws_rows_of(copy)};
     struct ws_region tile = ws_region_at(block, copy->tile), other = {0};
     ws_announce_transfer(&transfer, true);
     if (ptx_has(pending->op->insn, PTX_MOD_BULK_GROUP)) {

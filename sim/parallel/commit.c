@@ -172,7 +172,7 @@ static void update(struct replay *replay)
 static void replay_entry(struct replay *replay)
 {
     struct ws_block *block = &replay->block;
-    const struct ws_entry *entry = (const struct ws_entry *)replay->next;
+    const struct ws_diary_entry *entry = (const struct ws_diary_entry *)replay->next;
     __builtin_prefetch(replay->next + DIARY_AHEAD);
     __builtin_prefetch(replay->next + DIARY_AHEAD + WS_HOST_CACHE_LINE);
     if (entry->kind < WS_ENTRY_BARRIER_OPEN)
@@ -223,7 +223,7 @@ static void replay_entries(struct ws_grid *grid, const struct ws_diary *diary)
         replay_entry(&replay);
 }
 
-static void add_totals(struct ws_grid *grid, const struct ws_totals *totals)
+static void add_totals(struct ws_grid *grid, const struct ws_diary_totals *totals)
 {
     struct ws_device *device = grid->device;
     grid->task->warp_instructions += totals->warp_instructions;

@@ -82,7 +82,7 @@ static void on_special_fence(void *self, void *block __attribute__((unused)),
     ws_scout_give_up(self);
 }
 
-static struct ws_entry *add_entry(struct ws_scout *scout, size_t size)
+static struct ws_diary_entry *add_entry(struct ws_scout *scout, size_t size)
 {
     if (WS_UNLIKELY(ws_scout_is_full(scout)))
         ws_scout_give_up(scout);
@@ -91,15 +91,15 @@ static struct ws_entry *add_entry(struct ws_scout *scout, size_t size)
 
 static void on_warp_sync(void *self, void *block, uint32_t warp, ws_lanes lanes)
 {
-    *add_entry(self, sizeof(struct ws_entry)) =
-        (struct ws_entry){.kind = WS_ENTRY_WARP_SYNC, .warp = warp, .lanes = lanes};
+    *add_entry(self, sizeof(struct ws_diary_entry)) =
+        (struct ws_diary_entry){.kind = WS_ENTRY_WARP_SYNC, .warp = warp, .lanes = lanes};
     TELL_DEPUTY((struct ws_scout *)self, on_warp_sync, block, warp, lanes);
 }
 
 static void on_barrier_arrive(void *self, void *block, uint32_t barrier, uint32_t warp, ws_lanes lanes)
 {
-    *add_entry(self, sizeof(struct ws_entry)) =
-        (struct ws_entry){.kind = WS_ENTRY_BARRIER_ARRIVE, .warp = warp, .barrier = barrier, .lanes = lanes};
+    *add_entry(self, sizeof(struct ws_diary_entry)) =
+        (struct ws_diary_entry){.kind = WS_ENTRY_BARRIER_ARRIVE, .warp = warp, .barrier = barrier, .lanes = lanes};
     TELL_DEPUTY((struct ws_scout *)self, on_barrier_arrive, block, barrier, warp, lanes);
 }
 
@@ -109,7 +109,7 @@ static void on_barrier_open(void *self, void *block, const struct ws_barrier_ope
     uint32_t warps = scout->grid.warps_per_block;
     struct ws_opening_entry *entry = (struct ws_opening_entry *)add_entry(scout, ws_opening_bytes(warps));
     TELL_DEPUTY(scout, on_barrier_open, block, opening);
-    entry->entry = (struct ws_entry){.kind = WS_ENTRY_BARRIER_OPEN};
+    entry->entry = (struct ws_diary_entry){.kind = WS_ENTRY_BARRIER_OPEN};
     entry->opening = *opening;
     memcpy(entry->waiting, opening->waiting, warps * sizeof *entry->waiting);
 }

@@ -22,7 +22,7 @@ enum ws_entry_kind {
     WS_ENTRY_ATOMIC,
 };
 
-struct ws_entry {
+struct ws_diary_entry {
     uint8_t kind; /* enum ws_entry_kind */
     uint8_t warp;
     uint8_t barrier;
@@ -31,7 +31,7 @@ struct ws_entry {
 };
 
 struct ws_opening_entry {
-    struct ws_entry entry;
+    struct ws_diary_entry entry;
     struct ws_barrier_opening opening;
     ws_lanes waiting[];
 };
@@ -39,7 +39,7 @@ struct ws_opening_entry {
 /* After it come the lanes' offsets, unless a whole warp's are consecutive from `base`. Then come the
  * registers of a store's or an atomic's sources, and last an atomic's ws_performer. */
 struct ws_access_entry {
-    struct ws_entry entry;
+    struct ws_diary_entry entry;
     const struct ws_op *op;
     const struct ws_call_chain *context;
     const struct ws_allocation *allocation;
@@ -47,7 +47,7 @@ struct ws_access_entry {
 };
 
 /* What a run adds to. */
-struct ws_totals {
+struct ws_diary_totals {
     uint64_t warp_instructions, thread_instructions;
     uint64_t signals, effects, retries;
 };
@@ -58,7 +58,7 @@ struct ws_diary {
     size_t size, capacity;
     struct ws_overlay overlay;
     struct ws_origins origins; /* Those that the chunk met, numbered on their own. */
-    struct ws_totals totals;
+    struct ws_diary_totals totals;
 };
 
 void ws_diary_clear(struct ws_diary *diary);
@@ -82,7 +82,7 @@ WS_INLINE void *ws_diary_add_access(struct ws_diary *diary, enum ws_entry_kind k
     bool has_offsets = access->allocation && !(access->consecutive && access->lanes == WS_ALL_LANES);
     size_t offset_bytes = has_offsets ? WS_WARP_SIZE * sizeof *access->offsets : 0;
     struct ws_access_entry *entry = ws_diary_add(diary, sizeof *entry + offset_bytes + more);
-    entry->entry = (struct ws_entry){.kind = kind,
+    entry->entry = (struct ws_diary_entry){.kind = kind,
                                      .warp = access->warp,
                                      .consecutive = access->consecutive,
                                      .has_offsets = has_offsets,

@@ -106,7 +106,7 @@ void ws_scout_note_signal(struct ws_scout *scout, const struct ws_block *block)
 
 static void record_mark(struct ws_scout *scout, enum ws_entry_kind kind)
 {
-    *(struct ws_entry *)ws_diary_add(scout->diary, sizeof(struct ws_entry)) = (struct ws_entry){.kind = kind};
+    *(struct ws_diary_entry *)ws_diary_add(scout->diary, sizeof(struct ws_diary_entry)) = (struct ws_diary_entry){.kind = kind};
 }
 
 static bool run_next_block(struct ws_scout *scout)
@@ -120,10 +120,10 @@ static bool run_next_block(struct ws_scout *scout)
 }
 
 /* The device's counts go on from chunk to chunk, and the task's start again. */
-static struct ws_totals totals_since(const struct ws_scout *scout, struct ws_totals start)
+static struct ws_diary_totals totals_since(const struct ws_scout *scout, struct ws_diary_totals start)
 {
     const struct ws_device *device = &scout->device;
-    return (struct ws_totals){scout->task.warp_instructions, scout->task.thread_instructions,
+    return (struct ws_diary_totals){scout->task.warp_instructions, scout->task.thread_instructions,
                               device->signals - start.signals, device->effects - start.effects,
                               device->retries - start.retries};
 }
@@ -139,7 +139,7 @@ static void hand_over_origins(struct ws_origins *own, struct ws_origins *diary)
 bool ws_scout_run(struct ws_scout *scout, uint64_t first_block, uint64_t blocks, struct ws_diary *diary)
 {
     struct ws_grid *grid = &scout->grid;
-    struct ws_totals start = totals_since(scout, (struct ws_totals){0});
+    struct ws_diary_totals start = totals_since(scout, (struct ws_diary_totals){0});
     ws_diary_clear(diary);
     scout->diary = diary;
     scout->most_instructions = PATIENCE * blocks * scout->block_instructions;

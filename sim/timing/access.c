@@ -17,15 +17,15 @@ ws_ticks ws_use_pipe(struct ws_timing *timing, double cycles)
     return start + ws_cycles(WS_MAX(cycles - timing->gpu->wavefront_interval, 0) * PASS_CYCLES);
 }
 
-static struct ws_request request_of(const struct ws_access *access, uint64_t start)
+static struct ws_warp_request request_of(const struct ws_access *access, uint64_t start)
 {
-    struct ws_request request = {.lanes = access->lanes, .size = access->form->size};
+    struct ws_warp_request request = {.lanes = access->lanes, .size = access->form->size};
     for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
         request.addresses[lane] = start + access->offsets[lane];
     return request;
 }
 
-static bool is_aligned(const struct ws_request *request, uint32_t size)
+static bool is_aligned(const struct ws_warp_request *request, uint32_t size)
 {
     WS_EACH_LANE_IN (lane, request->lanes) {
         if (request->addresses[lane] % size)
@@ -47,11 +47,11 @@ static bool only_counts(const struct ptx_insn *insn)
 }
 
 /* Shared memory has no arithmetic on floats: each lane loops on a load and a compare-and-swap. */
-static void time_swap_loop(struct ws_timing *timing, const struct ws_request *request, double pass_cycles)
+static void time_swap_loop(struct ws_timing *timing, const struct ws_warp_request *request, double pass_cycles)
 {
     struct ws_warp_timing *warp = timing->running;
     const struct ws_gpu_timing *gpu = timing->gpu;
-    struct ws_footprint footprint;
+    struct ws_line_footprint footprint;
     uint32_t rounds = 0;
     ws_coalesce(request, &footprint);
     for (uint32_t i = 0; i < footprint.line_count; i++)
@@ -62,7 +62,7 @@ static void time_swap_loop(struct ws_timing *timing, const struct ws_request *re
     ws_hold_until(warp, ws_because(end, WS_STALL_SHARED_MEMORY));
 }
 
-static void time_shared(struct ws_timing *timing, struct ws_request *request, bool is_atomic)
+static void time_shared(struct ws_timing *timing, struct ws_warp_request *request, bool is_atomic)
 {
     const struct ws_gpu_timing *gpu = timing->gpu;
     struct ws_issue *now = &timing->running->now;
@@ -93,7 +93,7 @@ static void time_shared(struct ws_timing *timing, struct ws_request *request, bo
 }
 
 /* The constant cache serves one address at a time. */
-static void time_constant(struct ws_timing *timing, const struct ws_footprint *footprint)
+static void time_constant(struct ws_timing *timing, const struct ws_line_footprint *footprint)
 {
     struct ws_issue *now = &timing->running->now;
     struct ws_calendar *unit = &timing->running->scheduler->resources[WS_BOUND_SPECIAL];
@@ -135,7 +135,7 @@ static ws_ticks store_line(struct ws_timing *timing, const struct ws_line_use *u
 }
 
 static void count_request(struct ws_counters *counters, enum ws_access_kind kind,
-                          const struct ws_request *request, const struct ws_footprint *footprint)
+                          const struct ws_warp_request *request, const struct ws_line_footprint *footprint)
 {
     uint64_t *requests[] = {&counters->load_requests, &counters->store_requests, &counters->atomic_requests};
     uint64_t *sectors[] = {&counters->load_sectors, &counters->store_sectors, &counters->atomic_sectors};
@@ -151,7 +151,7 @@ static void count_request(struct ws_counters *counters, enum ws_access_kind kind
 }
 
 static void time_global(struct ws_timing *timing, const struct ws_access_form *form,
-                        const struct ws_request *request, struct ws_footprint *footprint)
+                        const struct ws_warp_request *request, struct ws_line_footprint *footprint)
 {
     const struct ws_gpu_timing *gpu = timing->gpu;
     struct ws_warp_timing *warp = timing->running;
@@ -188,7 +188,7 @@ void ws_time_access(struct ws_block *block, const struct ws_access *access)
         return;
     now->has_accessed = true;
     if (!access->allocation) {
-        struct ws_request request =
+        struct ws_warp_request request =
             request_of(access, block->info.shared_variables[access->shared_variable].address + access->base);
         time_shared(timing, &request, access->form->kind == WS_ATOMIC);
         if (access->peer && access->peer != block->info.rank + 1)
@@ -196,10 +196,10 @@ void ws_time_access(struct ws_block *block, const struct ws_access *access)
                      ws_because(now->issued + ws_cycles(timing->gpu->l2_latency), WS_STALL_SHARED_MEMORY));
         return;
     }
-    struct ws_request request = request_of(access, ws_cached_address(access->allocation, access->base));
+    struct ws_warp_request request = request_of(access, ws_cached_address(access->allocation, access->base));
     bool is_in_quarters = now->insn->opcode == PTX_OP_WMMA_LOAD;
     for (unsigned part = 0; part < (is_in_quarters ? ARRAY_LEN(quarters) : 1); part++) {
-        struct ws_footprint footprint;
+        struct ws_line_footprint footprint;
         request.lanes = access->lanes & (is_in_quarters ? quarters[part] : WS_ALL_LANES);
         ws_coalesce(&request, &footprint);
         if (access->allocation->kind == WS_MEMORY_CONSTANT)

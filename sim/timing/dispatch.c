@@ -56,7 +56,7 @@ void ws_time_block_begin(struct ws_block *block)
 
 static void note_span(const struct ws_block *block, uint32_t warp, ws_ticks end)
 {
-    struct ws_ledger *ledger = block->grid->timing->ledger;
+    struct ws_accounts *ledger = block->grid->timing->ledger;
     const struct ws_block_timing *own = block->timing;
     if (!block->grid->device->options.keeps_timeline)
         return;

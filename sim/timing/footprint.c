@@ -3,7 +3,7 @@
 enum { WORD_BYTES = 4, MOST_BANKS = 32 };
 
 /* Neighbouring lanes mostly share a line, so the search starts at the last. */
-static uint32_t find_line(struct ws_footprint *footprint, uint64_t line)
+static uint32_t find_line(struct ws_line_footprint *footprint, uint64_t line)
 {
     for (uint32_t i = footprint->line_count; i-- > 0;) {
         if (footprint->lines[i].line == line)
@@ -13,7 +13,7 @@ static uint32_t find_line(struct ws_footprint *footprint, uint64_t line)
     return footprint->line_count++;
 }
 
-void ws_coalesce(const struct ws_request *request, struct ws_footprint *footprint)
+void ws_coalesce(const struct ws_warp_request *request, struct ws_line_footprint *footprint)
 {
     uint8_t crowds[WS_WARP_SIZE][WS_LINE_BYTES];
     footprint->line_count = footprint->sector_count = footprint->address_count = 0;
@@ -31,7 +31,7 @@ void ws_coalesce(const struct ws_request *request, struct ws_footprint *footprin
 }
 
 /* The most different words that these lanes want from one bank. A wide lane covers `words` banks. */
-static uint32_t count_passes(const struct ws_request *request, ws_lanes lanes, unsigned banks, unsigned words,
+static uint32_t count_passes(const struct ws_warp_request *request, ws_lanes lanes, unsigned banks, unsigned words,
                              bool takes_turns)
 {
     uint64_t wanted[MOST_BANKS][WS_WARP_SIZE];
@@ -50,7 +50,7 @@ static uint32_t count_passes(const struct ws_request *request, ws_lanes lanes, u
 }
 
 /* Whether each lane has the address of the lane that differs from it in this bit. */
-static bool pairs_up(const struct ws_request *request, unsigned bit)
+static bool pairs_up(const struct ws_warp_request *request, unsigned bit)
 {
     WS_EACH_LANE_IN (lane, request->lanes) {
         if (request->lanes & ws_lane_bit(lane ^ bit) &&
@@ -60,7 +60,7 @@ static bool pairs_up(const struct ws_request *request, unsigned bit)
     return true;
 }
 
-static bool walks_a_column(const struct ws_request *request, unsigned banks)
+static bool walks_a_column(const struct ws_warp_request *request, unsigned banks)
 {
     uint64_t stride = request->addresses[1] - request->addresses[0];
     if (request->lanes != WS_ALL_LANES || !stride || stride / WORD_BYTES % banks)
@@ -74,7 +74,7 @@ static bool walks_a_column(const struct ws_request *request, unsigned banks)
 
 /* A wide access goes in phases, each of as many lanes as fill the banks once. Twice as many fit if the lanes
  * share their addresses in pairs. */
-struct ws_wavefronts ws_count_wavefronts(const struct ws_request *request, unsigned banks, bool takes_turns)
+struct ws_wavefronts ws_count_wavefronts(const struct ws_warp_request *request, unsigned banks, bool takes_turns)
 {
     unsigned words = WS_MAX(request->size / WORD_BYTES, 1), phase = WS_MAX(banks / words, 1);
     if (words > 1 && !takes_turns && (pairs_up(request, 1) || pairs_up(request, 2)))

@@ -54,7 +54,7 @@ static const struct ws_lowering *lowering_of(struct ws_kernel *kernel, const str
 }
 
 /* Recursive calls share their function's part of a scoreboard. Returns the size of one. */
-static uint32_t lay_out_scoreboard(struct ws_kernel *kernel, struct ws_ledger *ledger)
+static uint32_t lay_out_scoreboard(struct ws_kernel *kernel, struct ws_accounts *ledger)
 {
     uint32_t size = 0;
     ledger->first_registers = WS_ARENA_NEW(&ledger->arena, uint32_t, kernel->program->module->function_count);
@@ -69,7 +69,7 @@ static uint32_t lay_out_scoreboard(struct ws_kernel *kernel, struct ws_ledger *l
 
 const struct ws_account *ws_account_of(struct ws_timing *timing, const struct ws_frame *frame)
 {
-    struct ws_ledger *ledger = timing->ledger;
+    struct ws_accounts *ledger = timing->ledger;
     uint64_t *known = ws_map_at(&ledger->by_context, (uintptr_t)frame->context);
     if (*known)
         return ledger->accounts.items[*known - 1];
@@ -130,7 +130,7 @@ struct ws_timing *ws_timing_create(struct ws_grid *grid)
     const struct ws_gpu *gpu = grid->device->options.gpu;
     struct ws_timing plan = {
         .gpu = &gpu->timing,
-        .ledger = WS_NEW(struct ws_ledger),
+        .ledger = WS_NEW(struct ws_accounts),
         .profile = find_occupancy(grid),
         .origin = ws_cycles((double)grid->device->nanoseconds * gpu->clock_khz / 1e6),
         .sm_count = WS_MIN(gpu->sm_count, grid->block_count),
@@ -158,7 +158,7 @@ struct ws_timing *ws_timing_create(struct ws_grid *grid)
 
 void ws_timing_destroy(struct ws_timing *timing)
 {
-    struct ws_ledger *ledger = timing->ledger;
+    struct ws_accounts *ledger = timing->ledger;
     WS_VEC_FREE(&ledger->accounts);
     WS_VEC_FREE(&ledger->spans);
     ws_map_free(&ledger->by_context);

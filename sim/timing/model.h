@@ -27,7 +27,7 @@ struct ws_account {
 };
 
 /* What only grows, and never affects the run. */
-struct ws_ledger {
+struct ws_accounts {
     WS_VEC(struct ws_account *) accounts;
     struct ws_map by_context;
     uint32_t *first_registers; /* By function index. */
@@ -113,7 +113,7 @@ enum { WS_MOST_PARTITIONS = 4, WS_MOST_SLICES = 128, WS_ATOMIC_QUEUES = 1021 };
 struct ws_timing {
     size_t bytes, block_bytes;
     const struct ws_gpu_timing *gpu;
-    struct ws_ledger *ledger;
+    struct ws_accounts *ledger;
     struct ws_profile profile; /* What is known from the start. */
     ws_ticks origin;           /* On the device's clock. */
     uint32_t scoreboard_size;

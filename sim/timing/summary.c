@@ -35,7 +35,7 @@ static void add_tally(struct ws_tally *sum, const struct ws_tally *more)
     sum->divergences += more->divergences;
 }
 
-static line_totals total_by_line(const struct ws_ledger *ledger, struct ws_arena *arena)
+static line_totals total_by_line(const struct ws_accounts *ledger, struct ws_arena *arena)
 {
     line_totals totals = {0};
     struct ws_map by_key = {0};
@@ -64,7 +64,7 @@ static int compare_lines(const void *left, const void *right)
     return by_file ? by_file : (a->line > b->line) - (a->line < b->line);
 }
 
-static void list_lines(const struct ws_ledger *ledger, struct ws_profile *profile, struct ws_arena *arena)
+static void list_lines(const struct ws_accounts *ledger, struct ws_profile *profile, struct ws_arena *arena)
 {
     line_totals totals = total_by_line(ledger, arena);
     profile->lines = WS_ARENA_NEW(arena, struct ws_profile_line, totals.count);

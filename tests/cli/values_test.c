@@ -3,11 +3,11 @@
 #include "cli/bare/layout.h"
 #include "tests/command.h"
 
-static void describe(const struct ws_value *value, struct ws_text *out)
+static void describe(const struct ws_given_value *value, struct ws_text *out)
 {
     if (value->kind == WS_VALUE_STRUCT) {
         ws_text_printf(out, "{");
-        for (const struct ws_value *field = value->first_field; field; field = field->next_field) {
+        for (const struct ws_given_value *field = value->first_field; field; field = field->next_field) {
             describe(field, out);
             ws_text_printf(out, "%s", field->next_field ? "; " : "");
         }
@@ -28,7 +28,7 @@ static const char *evaluate(struct test *t, const char *text)
 {
     struct ws_error error;
     struct ws_value_parser parser = {.arena = &t->arena, .error = &error};
-    const struct ws_value *value = ws_value_parse(&parser, text, NULL);
+    const struct ws_given_value *value = ws_value_parse(&parser, text, NULL);
     if (!value)
         return ws_arena_printf(&t->arena, "error: %s", error.message);
     struct ws_text out = {0};
@@ -112,7 +112,7 @@ static void test_random_covers_its_range_and_no_more(struct test *t)
                  {"bf16[9999]=random(1,2)", 0x3f80, 0x3fff}};
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         struct ws_value_parser parser = {.arena = &t->arena, .error = &(struct ws_error){0}};
-        const struct ws_array *array = &ws_value_parse(&parser, cases[i].text, NULL)->array;
+        const struct ws_number_array *array = &ws_value_parse(&parser, cases[i].text, NULL)->array;
         uint64_t lowest = UINT64_MAX, highest = 0;
         for (uint64_t at = 0; at < array->count; at++) {
             lowest = WS_MIN(lowest, ws_array_get(array, at));
@@ -193,7 +193,7 @@ static void test_files(struct test *t)
 /* NumPy's format: the elements start at a multiple of 64, after a newline. */
 static void test_npy_is_written_as_numpy_does(struct test *t)
 {
-    struct ws_array array = {
+    struct ws_number_array array = {
         .type = ws_element_type_named("s16", 3), .count = 2, .bytes = (uint8_t[]){1, 0, 2, 0}};
     struct ws_text file = {0};
     ws_array_to_npy(&array, &file);
@@ -228,7 +228,7 @@ static void test_size_decides_where_arrays_lie(struct test *t)
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         struct ws_error error;
-        struct ws_value *value = ws_value_parse(
+        struct ws_given_value *value = ws_value_parse(
             &(struct ws_value_parser){.arena = &t->arena, .error = &error}, cases[i].text, NULL);
         struct ptx_variable parameter = {
             .type = PTX_B8, .is_array = true, .size = cases[i].size, .alignment = cases[i].alignment};

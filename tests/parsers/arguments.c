@@ -72,10 +72,10 @@ static void sow_numbers(struct seeds *seeds)
     add_seed(seeds, npy, sizeof npy - 1);
 }
 
-static void check_saved_again(struct test *t, const struct ws_array *array)
+static void check_saved_again(struct test *t, const struct ws_number_array *array)
 {
     struct ws_text file = {0};
-    struct ws_array again = {.type = array->type};
+    struct ws_number_array again = {.type = array->type};
     ws_array_to_npy(array, &file);
     if (CHECK_EQ(t, "read back", ws_array_from_npy(&again, &file, "t", &t->arena, &(struct ws_error){0}),
                  WS_OK) &&
@@ -88,7 +88,7 @@ static bool read_numbers(struct test *t, struct input input)
 {
     struct ws_text text = input_text(input);
     struct ws_error error = {0};
-    struct ws_array array = {0};
+    struct ws_number_array array = {0};
     bool is_npy = text.chars[0] == '\x93';
     if (!is_npy) {
         array.type = ws_element_type_named(input.size % 2 ? "s32" : "f16", 3);

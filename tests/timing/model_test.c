@@ -49,8 +49,8 @@ static void test_footprints(struct test *t)
         {"bytes", bytes, 1, WS_ALL_LANES, 1, 1, 1, 1},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct ws_request request = {.lanes = cases[i].lanes, .size = cases[i].size};
-        struct ws_footprint footprint;
+        struct ws_warp_request request = {.lanes = cases[i].lanes, .size = cases[i].size};
+        struct ws_line_footprint footprint;
         for (unsigned lane = 0; lane < WS_WARP_SIZE; lane++)
             request.addresses[lane] = cases[i].address(lane);
         ws_coalesce(&request, &footprint);

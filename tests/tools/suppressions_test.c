@@ -52,7 +52,7 @@ static void test_what_an_entry_covers(struct test *t)
         {"kind: deadlock\nkind: race", true},
     };
     struct ws_finding race = make_race(t);
-    struct ws_sources sources = {0};
+    struct ws_source_files sources = {0};
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         struct ws_suppressions set = {0};
         CHECK_EQ(t, cases[i].entry,
@@ -95,7 +95,7 @@ static void test_refusals(struct test *t)
 static void test_written_entry(struct test *t)
 {
     struct ws_finding race = make_race(t);
-    struct ws_sources sources = {0};
+    struct ws_source_files sources = {0};
     struct ws_suppressions set = {0};
     struct ws_text text = {0};
     struct ws_suppression entry = ws_suppression_for(&sources, &race);

@@ -24,7 +24,7 @@ enum { GREATEST_RATIO = 1 << 15, DESCRIPTOR_OFFSET = 4, HAS_CHECKSUM = 1 << 2, L
 static void write_section(const struct ws_capsule_section *section, const struct ws_capsule *capsule,
                           struct ws_text *out)
 {
-    struct ws_wire wire = {.out = out};
+    struct ws_capsule_wire wire = {.out = out};
     ws_text_append(out, section->tag, WS_CAPSULE_TAG_SIZE);
     ws_wire_number(&wire, section->is_required ? FLAG_REQUIRED : 0, 4);
     size_t size_at = out->length;
@@ -60,7 +60,7 @@ void ws_capsule_encode(const struct ws_capsule *capsule, struct ws_text *out)
     for (const struct ws_capsule_section *section = ws_capsule_sections; section->tag; section++)
         write_section(section, capsule, &plain);
     ws_text_append(out, magic, sizeof magic);
-    ws_wire_number(&(struct ws_wire){.out = out}, VERSION, 4);
+    ws_wire_number(&(struct ws_capsule_wire){.out = out}, VERSION, 4);
     compress(&plain, out);
     ws_text_free(&plain);
 }
@@ -102,7 +102,7 @@ static enum ws_status read_header(const struct reader *reader, const uint8_t *by
     }
     if (size < HEADER_SIZE)
         return damaged(reader, size ? "it is cut short" : "it is empty");
-    struct ws_wire wire = {.next = bytes + sizeof magic, .end = bytes + size};
+    struct ws_capsule_wire wire = {.next = bytes + sizeof magic, .end = bytes + size};
     uint32_t version = ws_wire_number(&wire, 0, 4);
     if (version > VERSION)
         return too_new(reader,
@@ -118,7 +118,7 @@ static uint64_t largest_content(void)
 }
 
 static enum ws_status decompress(const struct reader *reader, const uint8_t *frame, size_t size,
-                                 struct ws_wire *content)
+                                 struct ws_capsule_wire *content)
 {
     size_t frame_size = ZSTD_findFrameCompressedSize(frame, size);
     if (size < LONGEST_FRAME_HEADER || ZSTD_getErrorCode(frame_size) == ZSTD_error_srcSize_wrong)
@@ -140,7 +140,7 @@ static enum ws_status decompress(const struct reader *reader, const uint8_t *fra
         return damaged(reader, ZSTD_getErrorCode(result) == ZSTD_error_checksum_wrong
                                    ? "its checksum is wrong"
                                    : "it cannot be decompressed");
-    *content = (struct ws_wire){.next = plain, .end = plain + plain_size};
+    *content = (struct ws_capsule_wire){.next = plain, .end = plain + plain_size};
     return WS_OK;
 }
 
@@ -152,7 +152,7 @@ static const char *about_section(const struct reader *reader, const uint8_t *tag
     return ws_arena_printf(&reader->capsule->arena, "its section `%s` %s", shown, verdict);
 }
 
-static enum ws_status read_section(struct reader *reader, struct ws_wire *content)
+static enum ws_status read_section(struct reader *reader, struct ws_capsule_wire *content)
 {
     const uint8_t *tag = NULL, *body = NULL;
     ws_wire_bytes(content, &tag, WS_CAPSULE_TAG_SIZE);
@@ -170,7 +170,7 @@ static enum ws_status read_section(struct reader *reader, struct ws_wire *conten
     if (reader->sections_seen & bit)
         return damaged(reader, about_section(reader, tag, "comes twice"));
     reader->sections_seen |= bit;
-    struct ws_wire wire = {.next = body, .end = body + size, .arena = &reader->capsule->arena};
+    struct ws_capsule_wire wire = {.next = body, .end = body + size, .arena = &reader->capsule->arena};
     section->carry(&wire, reader->capsule);
     return wire.is_garbled ? damaged(reader, about_section(reader, tag, "makes no sense")) : WS_OK;
 }
@@ -179,7 +179,7 @@ enum ws_status ws_capsule_decode(struct ws_capsule *capsule, const void *bytes, 
                                  struct ws_error *error)
 {
     struct reader reader = {.capsule = capsule, .name = name, .error = error};
-    struct ws_wire content = {0};
+    struct ws_capsule_wire content = {0};
     enum ws_status status = read_header(&reader, bytes, size);
     if (status == WS_OK)
         status = decompress(&reader, (const uint8_t *)bytes + HEADER_SIZE, size - HEADER_SIZE, &content);

@@ -6,7 +6,7 @@
 
 enum { MOST_FRAMES = 255 };
 
-static void carry_launch(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_launch(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     struct ws_capsule_launch *launch = &capsule->launch;
     ws_wire_string(wire, &launch->kernel);
@@ -21,7 +21,7 @@ static void carry_launch(struct ws_wire *wire, struct ws_capsule *capsule)
     WS_WIRE_NUMBER(wire, launch->launched_at, 4);
 }
 
-static void carry_device(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_device(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     struct ws_capsule_device *device = &capsule->device;
     ws_wire_string(wire, &device->name);
@@ -33,7 +33,7 @@ static void carry_device(struct ws_wire *wire, struct ws_capsule *capsule)
     WS_WIRE_NUMBER(wire, device->free_cursor, 8);
 }
 
-static void carry_file(struct ws_wire *wire, struct ptx_source *file)
+static void carry_file(struct ws_capsule_wire *wire, struct ptx_source *file)
 {
     ws_wire_string(wire, &file->name);
     WS_WIRE_NUMBER(wire, file->size, 8);
@@ -41,17 +41,17 @@ static void carry_file(struct ws_wire *wire, struct ptx_source *file)
     wire->is_garbled |= ws_wire_number(wire, '\0', 1) != '\0';
 }
 
-static void carry_ptx(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_ptx(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->ptx, carry_file)
 }
 
-static void carry_image(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_image(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     ws_wire_blob(wire, &capsule->image, &capsule->image_size);
 }
 
-static void carry_gap(struct ws_wire *wire, struct ws_capsule_gap *gap)
+static void carry_gap(struct ws_capsule_wire *wire, struct ws_capsule_gap *gap)
 {
     WS_WIRE_NUMBER(wire, gap->offset, 8);
     WS_WIRE_NUMBER(wire, gap->size, 8);
@@ -60,7 +60,7 @@ static void carry_gap(struct ws_wire *wire, struct ws_capsule_gap *gap)
     WS_WIRE_NUMBER(wire, gap->origin, 4);
 }
 
-static void carry_memory(struct ws_wire *wire, struct ws_capsule_memory *memory)
+static void carry_memory(struct ws_capsule_wire *wire, struct ws_capsule_memory *memory)
 {
     static const int kinds[] = {WS_MEMORY_DEVICE,  WS_MEMORY_CONSTANT, WS_MEMORY_HEAP,
                                 WS_MEMORY_MANAGED, WS_MEMORY_PINNED,   WS_MEMORY_REGISTERED};
@@ -80,34 +80,34 @@ static void carry_memory(struct ws_wire *wire, struct ws_capsule_memory *memory)
     WS_WIRE_LIST(wire, &memory->gaps, carry_gap)
 }
 
-static void carry_memories(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_memories(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->memory, carry_memory)
 }
 
-static void carry_variable(struct ws_wire *wire, struct ws_capsule_variable *variable)
+static void carry_variable(struct ws_capsule_wire *wire, struct ws_capsule_variable *variable)
 {
     ws_wire_string(wire, &variable->symbol);
     WS_WIRE_NUMBER(wire, variable->address, 8);
 }
 
-static void carry_variables(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_variables(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->variables, carry_variable)
 }
 
-static void carry_function(struct ws_wire *wire, struct ws_capsule_function *function)
+static void carry_function(struct ws_capsule_wire *wire, struct ws_capsule_function *function)
 {
     WS_WIRE_NUMBER(wire, function->index, 4);
     WS_WIRE_NUMBER(wire, function->address, 8);
 }
 
-static void carry_functions(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_functions(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->functions, carry_function)
 }
 
-static void carry_origin(struct ws_wire *wire, struct ws_capsule_origin *origin)
+static void carry_origin(struct ws_capsule_wire *wire, struct ws_capsule_origin *origin)
 {
     static const int kinds[] = {WS_FROM_MEMORY, WS_FROM_REGISTER, WS_FROM_ABSENT_LANE};
     static const int spaces[] = {PTX_GLOBAL, PTX_SHARED, PTX_LOCAL};
@@ -128,24 +128,24 @@ static void carry_origin(struct ws_wire *wire, struct ws_capsule_origin *origin)
         WS_WIRE_NUMBER(wire, origin->details[lane], 8);
 }
 
-static void carry_origins(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_origins(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->origins, carry_origin)
 }
 
-static void carry_readback(struct ws_wire *wire, struct ws_capsule_readback *readback)
+static void carry_readback(struct ws_capsule_wire *wire, struct ws_capsule_readback *readback)
 {
     WS_WIRE_NUMBER(wire, readback->address, 8);
     WS_WIRE_NUMBER(wire, readback->size, 8);
     WS_WIRE_NUMBER(wire, readback->copied_at, 4);
 }
 
-static void carry_readbacks(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_readbacks(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->readbacks, carry_readback)
 }
 
-static void carry_frames(struct ws_wire *wire, struct ws_site *site)
+static void carry_frames(struct ws_capsule_wire *wire, struct ws_site *site)
 {
     uint32_t count = ws_wire_number(wire, WS_MIN(site->frame_count, MOST_FRAMES), 1);
     WS_WIRE_FIELD(wire, site->frame_count, count);
@@ -160,7 +160,7 @@ static void carry_frames(struct ws_wire *wire, struct ws_site *site)
     }
 }
 
-static void carry_site(struct ws_wire *wire, struct ws_site *site)
+static void carry_site(struct ws_capsule_wire *wire, struct ws_site *site)
 {
     ws_wire_string_or_null(wire, &site->host_call.name);
     carry_frames(wire, site);
@@ -176,17 +176,17 @@ static void carry_site(struct ws_wire *wire, struct ws_site *site)
     ws_wire_dim3(wire, &site->thread);
 }
 
-static void carry_sites(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_sites(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->sites, carry_site)
 }
 
-static void carry_texts(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_texts(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->texts, carry_file)
 }
 
-static void carry_omissions(struct ws_wire *wire, struct ws_capsule *capsule)
+static void carry_omissions(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->omissions, ws_wire_string)
 }

@@ -4,12 +4,12 @@
 
 enum { MOST_LEVELS = 32, LONGEST_ROW = 1 << 30, LONGEST_SIDE = 1 << 17 };
 
-static void require(struct ws_wire *wire, bool holds)
+static void require(struct ws_capsule_wire *wire, bool holds)
 {
     wire->is_garbled |= !holds && !wire->out;
 }
 
-static void carry_format(struct ws_wire *wire, struct ws_texel_format *format)
+static void carry_format(struct ws_capsule_wire *wire, struct ws_texel_format *format)
 {
     WS_WIRE_NUMBER(wire, format->kind, 1);
     WS_WIRE_NUMBER(wire, format->bits, 1);
@@ -20,7 +20,7 @@ static void carry_format(struct ws_wire *wire, struct ws_texel_format *format)
                       (format->channels == 1 || format->channels == 2 || format->channels == 4));
 }
 
-static void carry_image(struct ws_wire *wire, struct ws_texture_object *object)
+static void carry_image(struct ws_capsule_wire *wire, struct ws_texture_object *object)
 {
     WS_WIRE_NUMBER(wire, object->image.address, 8);
     carry_format(wire, &object->image.format);
@@ -35,7 +35,7 @@ static void carry_image(struct ws_wire *wire, struct ws_texture_object *object)
                       object->image.levels <= MOST_LEVELS && object->image.pitch <= LONGEST_ROW);
 }
 
-static void carry_view(struct ws_wire *wire, struct ws_image_view *view)
+static void carry_view(struct ws_capsule_wire *wire, struct ws_image_view *view)
 {
     WS_WIRE_NUMBER(wire, view->is_given, 1);
     if (!view->is_given)
@@ -49,7 +49,7 @@ static void carry_view(struct ws_wire *wire, struct ws_image_view *view)
                       view->first_layer <= view->last_layer);
 }
 
-static void carry_sampler(struct ws_wire *wire, struct ws_sampler *sampler)
+static void carry_sampler(struct ws_capsule_wire *wire, struct ws_sampler *sampler)
 {
     bool *switches[] = {
         &sampler->is_linear,  &sampler->is_linear_between_levels,   &sampler->reads_normalized,
@@ -69,7 +69,7 @@ static void carry_sampler(struct ws_wire *wire, struct ws_sampler *sampler)
         ws_wire_float(wire, &sampler->border[i]);
 }
 
-static void carry_texture(struct ws_wire *wire, struct ws_capsule_texture *texture)
+static void carry_texture(struct ws_capsule_wire *wire, struct ws_capsule_texture *texture)
 {
     static const int kinds[] = {WS_OBJECT_TEXTURE, WS_OBJECT_SURFACE};
     struct ws_texture_object *object = &texture->object;
@@ -85,7 +85,7 @@ static void carry_texture(struct ws_wire *wire, struct ws_capsule_texture *textu
                       object->level < WS_MAX(object->image.levels, 1));
 }
 
-void ws_carry_textures(struct ws_wire *wire, struct ws_capsule *capsule)
+void ws_carry_textures(struct ws_capsule_wire *wire, struct ws_capsule *capsule)
 {
     WS_WIRE_LIST(wire, &capsule->textures, carry_texture)
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 
-struct ws_wire {
+struct ws_capsule_wire {
     struct ws_text *out; /* NULL when reading. What is read points into the input. */
     const uint8_t *next, *end;
     struct ws_arena *arena;
@@ -15,16 +15,16 @@ struct ws_wire {
 };
 
 /* Little-endian, in `width` bytes. Returns the number that was written or read. */
-uint64_t ws_wire_number(struct ws_wire *wire, uint64_t value, unsigned width);
+uint64_t ws_wire_number(struct ws_capsule_wire *wire, uint64_t value, unsigned width);
 /* The index of the value in a list, as one byte, so that the file does not depend on an enum's order. */
-int ws_wire_choice(struct ws_wire *wire, int value, const int *choices, size_t count);
+int ws_wire_choice(struct ws_capsule_wire *wire, int value, const int *choices, size_t count);
 
-void ws_wire_bytes(struct ws_wire *wire, const uint8_t **bytes, uint64_t size);
-void ws_wire_blob(struct ws_wire *wire, const uint8_t **bytes, uint64_t *size);
-void ws_wire_string(struct ws_wire *wire, const char **string);
-void ws_wire_string_or_null(struct ws_wire *wire, const char **string);
-void ws_wire_float(struct ws_wire *wire, float *number);
-void ws_wire_dim3(struct ws_wire *wire, struct ws_dim3 *size);
+void ws_wire_bytes(struct ws_capsule_wire *wire, const uint8_t **bytes, uint64_t size);
+void ws_wire_blob(struct ws_capsule_wire *wire, const uint8_t **bytes, uint64_t *size);
+void ws_wire_string(struct ws_capsule_wire *wire, const char **string);
+void ws_wire_string_or_null(struct ws_capsule_wire *wire, const char **string);
+void ws_wire_float(struct ws_capsule_wire *wire, float *number);
+void ws_wire_dim3(struct ws_capsule_wire *wire, struct ws_dim3 *size);
 
 #define WS_WIRE_FIELD(wire, field, value) ((wire)->out ? (void)(value) : (void)((field) = (value)))
 #define WS_WIRE_NUMBER(wire, field, width) WS_WIRE_FIELD(wire, field, ws_wire_number(wire, field, width))

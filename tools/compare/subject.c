@@ -116,7 +116,7 @@ enum ws_status ws_subject_open(struct ws_subject *subject, struct ws_error *erro
     subject->code = ws_kernel_code_of(module, kernel, &subject->arena);
     WS_VEC_EACH (memory, &capsule->memory) {
         if (memory->presence == WS_CAPSULE_HELD)
-            WS_VEC_PUSH(&subject->buffers, (struct ws_buffer){.memory = memory});
+            WS_VEC_PUSH(&subject->buffers, (struct ws_subject_buffer){.memory = memory});
     }
     name_variables(subject);
     subject->needs_portable_code = state_holds_loose_function(subject);

@@ -11,7 +11,7 @@
 #include "tools/compare/rewrite/rewrite.h"
 
 /* An allocation or a variable that the capsule holds. */
-struct ws_buffer {
+struct ws_subject_buffer {
     const struct ws_capsule_memory *memory;
     const struct ptx_variable *variable; /* If it is one of the kernel's own module. */
     bool is_hidden;                      /* The driver cannot find that variable by its name. */
@@ -27,7 +27,7 @@ struct ws_subject {
     uint32_t gpu_seconds;
 
     struct ws_kernel_code code;
-    WS_VEC(struct ws_buffer) buffers;
+    WS_VEC(struct ws_subject_buffer) buffers;
     bool needs_portable_code; /* The shipped code cannot start from this state. */
     struct ws_arena arena;
 };

@@ -58,7 +58,7 @@ static struct ws_request converse(struct ws_exchange *exchange, struct ws_messag
 /* Returns whether the device is to move. If not, the exchange has the reply. */
 static bool begin_move(struct ws_exchange *exchange)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     struct ws_focus focus = exchange->request->focus;
     if (ws_stepper_begin(&agent->stepper, agent->device, &agent->code, exchange->request, &exchange->error) ==
         WS_OK) {
@@ -84,7 +84,7 @@ static bool serve(struct ws_exchange *exchange)
 
 static void halt(struct ws_exchange *exchange)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     struct ws_message_store store = {0};
     int programs_errno = errno;
     for (agent->is_halted = true; agent->is_halted;) {
@@ -97,19 +97,19 @@ static void halt(struct ws_exchange *exchange)
     errno = programs_errno;
 }
 
-static void check_in(struct ws_agent *agent)
+static void check_in(struct ws_debug_agent *agent)
 {
     halt(&(struct ws_exchange){.agent = agent, .reply.halt = WS_HALT_CHECK_IN});
 }
 
-void ws_agent_meet_launch(struct ws_agent *agent, const struct ws_task *launch)
+void ws_agent_meet_launch(struct ws_debug_agent *agent, const struct ws_task *launch)
 {
     if (ws_index_module(&agent->code, ws_program_module(launch->launch.program)))
         ws_points_find_spots(agent);
     check_in(agent);
 }
 
-bool ws_agent_goes_on(struct ws_agent *agent)
+bool ws_agent_goes_on(struct ws_debug_agent *agent)
 {
     if (agent->is_halted)
         return true;
@@ -119,7 +119,7 @@ bool ws_agent_goes_on(struct ws_agent *agent)
 }
 
 /* The entry of a kernel is the first place at which there is something to see. */
-static bool needs_entry(const struct ws_agent *agent, uint64_t launch)
+static bool needs_entry(const struct ws_debug_agent *agent, uint64_t launch)
 {
     return agent->wants_interrupt || ws_points_are_loose(&agent->points, launch);
 }
@@ -127,7 +127,7 @@ static bool needs_entry(const struct ws_agent *agent, uint64_t launch)
 static bool marks(void *self, const struct ptx_module *module, const struct ptx_function *function,
                   uint32_t pc)
 {
-    struct ws_agent *agent = self;
+    struct ws_debug_agent *agent = self;
     return ws_points_mark(&agent->points, &function->insns[pc]) ||
            (function->is_kernel && needs_entry(agent, INT64_MAX) &&
             ws_statements_of(&agent->code.statements, module, function)->entry == pc);
@@ -135,7 +135,7 @@ static bool marks(void *self, const struct ptx_module *module, const struct ptx_
 
 static bool confirms(void *self, struct ws_stop *stop)
 {
-    struct ws_agent *agent = self;
+    struct ws_debug_agent *agent = self;
     const struct ws_motion *motion = &agent->stepper.motion;
     if (stop->reason == WS_STOP_FINDING)
         return true;
@@ -145,11 +145,11 @@ static bool confirms(void *self, struct ws_stop *stop)
                                               needs_entry(agent, stop->warp.launch));
 }
 
-struct ws_agent *ws_agent_attach(struct ws_uplink *uplink, struct ws_device *device,
+struct ws_debug_agent *ws_agent_attach(struct ws_uplink *uplink, struct ws_device *device,
                                  struct ws_findings *findings)
 {
-    struct ws_agent *agent = WS_NEW(struct ws_agent);
-    *agent = (struct ws_agent){.uplink = uplink, .device = device, .findings = findings};
+    struct ws_debug_agent *agent = WS_NEW(struct ws_debug_agent);
+    *agent = (struct ws_debug_agent){.uplink = uplink, .device = device, .findings = findings};
     agent->listener = (struct ws_debug_listener){marks, confirms, agent};
     agent->debugger = ws_debugger_attach(device, &agent->listener);
     agent->values = ws_values_create(device, agent->debugger);
@@ -157,7 +157,7 @@ struct ws_agent *ws_agent_attach(struct ws_uplink *uplink, struct ws_device *dev
 }
 
 /* The host may wait for ever on a kernel that waits for it, and Ctrl-C should show that kernel. */
-static bool is_interrupted_in_stall(struct ws_agent *agent, enum ws_run_result result)
+static bool is_interrupted_in_stall(struct ws_debug_agent *agent, enum ws_run_result result)
 {
     if (result != WS_RUN_STALLED && result != WS_RUN_WAITING)
         return false;
@@ -165,7 +165,7 @@ static bool is_interrupted_in_stall(struct ws_agent *agent, enum ws_run_result r
     return agent->wants_interrupt;
 }
 
-enum ws_run_result ws_agent_run(struct ws_agent *agent, struct ws_error *error)
+enum ws_run_result ws_agent_run(struct ws_debug_agent *agent, struct ws_error *error)
 {
     for (;;) {
         ws_points_apply(agent);

@@ -71,7 +71,7 @@ void ws_focus_on_level(const struct ws_device *device, struct ws_focus *focus, u
     ws_arena_free(&arena);
 }
 
-static struct ws_value_scope scope_of_frame(const struct ws_agent *agent, struct ws_focus focus,
+static struct ws_value_scope scope_of_frame(const struct ws_debug_agent *agent, struct ws_focus focus,
                                             const struct ws_thread_frame *frame)
 {
     return (struct ws_value_scope){.values = agent->values,
@@ -79,7 +79,7 @@ static struct ws_value_scope scope_of_frame(const struct ws_agent *agent, struct
                                    .inlining = frame ? frame->level : 0};
 }
 
-struct ws_value_scope ws_scope_at(const struct ws_agent *agent, struct ws_focus focus)
+struct ws_value_scope ws_scope_at(const struct ws_debug_agent *agent, struct ws_focus focus)
 {
     struct ws_arena arena = {0};
     struct ws_value_scope scope =
@@ -148,7 +148,7 @@ void ws_note_standpoint(struct ws_exchange *exchange, struct ws_focus focus)
 
 static enum ws_status reach_block(struct ws_exchange *exchange, struct ws_warp_id id)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     if (!ws_launch_shape(agent->device, id.launch).kernel)
         return ws_fail(&exchange->error, WS_BAD_INPUT, "Launch %" PRIu64 " is not running.", id.launch);
     if (ws_inspect_block(agent->device, id.launch, id.block) != WS_BLOCK_NOT_STARTED)
@@ -174,7 +174,7 @@ enum ws_status ws_answer_standpoint(struct ws_exchange *exchange)
 
 enum ws_status ws_answer_visit(struct ws_exchange *exchange)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     const struct ws_finding *finding = ws_findings_find(agent->findings, exchange->request->finding);
     struct ws_stop stop = {0};
     if (!finding || exchange->request->site >= finding->site_count)

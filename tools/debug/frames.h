@@ -4,7 +4,7 @@
 
 #include "tools/debug/code.h"
 
-struct ws_agent;
+struct ws_debug_agent;
 struct ws_exchange;
 
 struct ws_thread_frame {
@@ -34,7 +34,7 @@ void ws_focus_on_lanes(const struct ws_device *device, struct ws_focus *focus, w
 /* Makes that level of the thread's innermost call its frame 0. */
 void ws_focus_on_level(const struct ws_device *device, struct ws_focus *focus, uint32_t level);
 
-struct ws_value_scope ws_scope_at(const struct ws_agent *agent, struct ws_focus focus);
+struct ws_value_scope ws_scope_at(const struct ws_debug_agent *agent, struct ws_focus focus);
 
 /* Fills in the reply's standpoint. */
 void ws_note_standpoint(struct ws_exchange *exchange, struct ws_focus focus);

@@ -31,7 +31,7 @@ static struct ws_warp_id warp_of_interest(struct ws_exchange *exchange, struct w
 
 struct ws_focus ws_focus_after(struct ws_exchange *exchange, const struct ws_stop *stop)
 {
-    const struct ws_agent *agent = exchange->agent;
+    const struct ws_debug_agent *agent = exchange->agent;
     struct ws_focus last = agent->stepper.focus;
     struct ws_focus focus = {.warp = stop->has_warp ? stop->warp : warp_of_interest(exchange, last.warp)};
     if (ws_same_warp(focus.warp, last.warp)) {
@@ -46,7 +46,7 @@ struct ws_focus ws_focus_after(struct ws_exchange *exchange, const struct ws_sto
 
 static enum ws_halt_reason reason_of_mark(struct ws_exchange *exchange, struct ws_focus focus)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     if (ws_points_are_loose(&agent->points, focus.warp.launch))
         ws_points_tie(agent, focus);
     return exchange->reply.points.count ? WS_HALT_POINT
@@ -66,7 +66,7 @@ static void focus_on_survivor(struct ws_exchange *exchange, const struct ws_find
     const struct ws_device *device = exchange->agent->device;
     for (uint32_t i = 0; i < finding->site_count && !is_alive(exchange, *focus); i++) {
         const struct ws_site *site = &finding->sites[i];
-        struct ws_launch_shape launch = ws_launch_shape(device, site->launch);
+        struct ws_debugged_launch launch = ws_launch_shape(device, site->launch);
         uint64_t thread = ws_dim3_index(launch.block, site->thread);
         struct ws_focus other = {
             .warp = {site->launch, ws_dim3_index(launch.grid, site->block), thread / WS_WARP_SIZE},
@@ -79,7 +79,7 @@ static void focus_on_survivor(struct ws_exchange *exchange, const struct ws_find
 
 static void note_arrival(struct ws_exchange *exchange, struct ws_focus *focus)
 {
-    const struct ws_agent *agent = exchange->agent;
+    const struct ws_debug_agent *agent = exchange->agent;
     ws_stepper_arrive(&agent->stepper, agent->device, focus);
     const struct ptx_function *callee = ws_stepper_callee(&agent->stepper, agent->device, *focus);
     if (callee)
@@ -88,7 +88,7 @@ static void note_arrival(struct ws_exchange *exchange, struct ws_focus *focus)
 
 bool ws_note_halt(struct ws_exchange *exchange, const struct ws_stop *stop)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     struct ws_reply *reply = &exchange->reply;
     if ((stop->reason == WS_STOP_INTERRUPTED && !agent->wants_interrupt) ||
         (stop->reason == WS_STOP_BLOCKED && ws_stepper_lets_others_run(&agent->stepper)))

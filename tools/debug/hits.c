@@ -3,7 +3,7 @@
 #include "tools/debug/state.h"
 
 /* It has no context if the thread has ended. */
-static struct ws_place place_of(const struct ws_agent *agent, struct ws_focus focus)
+static struct ws_place place_of(const struct ws_debug_agent *agent, struct ws_focus focus)
 {
     struct ws_arena arena = {0};
     struct ws_place *calls = NULL;
@@ -13,14 +13,14 @@ static struct ws_place place_of(const struct ws_agent *agent, struct ws_focus fo
     return place;
 }
 
-static const uint64_t *level_at(const struct ws_agent *agent, const struct ws_tied_point *tied,
+static const uint64_t *level_at(const struct ws_debug_agent *agent, const struct ws_tied_point *tied,
                                 struct ws_focus focus)
 {
     struct ws_place place = place_of(agent, focus);
     return place.context ? ws_map_find(&tied->levels, (uintptr_t)ws_insn_at(place)) : NULL;
 }
 
-static uint32_t user_frame(struct ws_agent *agent, struct ws_focus focus)
+static uint32_t user_frame(struct ws_debug_agent *agent, struct ws_focus focus)
 {
     struct ws_place place = place_of(agent, focus);
     uint64_t *known = ws_map_at(&agent->points.user_frames, ws_hash_mix((uintptr_t)place.context, place.pc));
@@ -30,7 +30,7 @@ static uint32_t user_frame(struct ws_agent *agent, struct ws_focus focus)
 }
 
 /* A condition that cannot be tested stops the run, so that a slip in it is seen. */
-static ws_lanes satisfying(const struct ws_agent *agent, const struct ws_tied_point *tied,
+static ws_lanes satisfying(const struct ws_debug_agent *agent, const struct ws_tied_point *tied,
                            struct ws_focus focus, ws_lanes lanes, struct ws_error *error)
 {
     if (!tied->condition || !lanes)
@@ -41,7 +41,7 @@ static ws_lanes satisfying(const struct ws_agent *agent, const struct ws_tied_po
     return ws_evaluate_condition(&scope, tied->condition, &holds, error) == WS_OK ? holds : lanes;
 }
 
-static ws_lanes meeting_breakpoint(const struct ws_agent *agent, const struct ws_tied_point *tied,
+static ws_lanes meeting_breakpoint(const struct ws_debug_agent *agent, const struct ws_tied_point *tied,
                                    const struct ws_stop *stop, struct ws_error *error)
 {
     struct ws_focus focus = {.warp = stop->warp, .lane = ws_first_lane(stop->lanes)};
@@ -51,7 +51,7 @@ static ws_lanes meeting_breakpoint(const struct ws_agent *agent, const struct ws
     return level ? satisfying(agent, tied, focus, stop->lanes, error) : 0;
 }
 
-static ws_lanes meeting_watchpoint(struct ws_agent *agent, const struct ws_tied_point *tied,
+static ws_lanes meeting_watchpoint(struct ws_debug_agent *agent, const struct ws_tied_point *tied,
                                    const struct ws_stop *stop, struct ws_error *error)
 {
     ws_lanes lanes =
@@ -64,7 +64,7 @@ static ws_lanes meeting_watchpoint(struct ws_agent *agent, const struct ws_tied_
 }
 
 /* The lanes for which the point stops the run. */
-static ws_lanes meeting(struct ws_agent *agent, const struct ws_tied_point *tied, const struct ws_stop *stop,
+static ws_lanes meeting(struct ws_debug_agent *agent, const struct ws_tied_point *tied, const struct ws_stop *stop,
                         struct ws_error *error)
 {
     if (!tied->point.is_enabled)
@@ -76,7 +76,7 @@ static ws_lanes meeting(struct ws_agent *agent, const struct ws_tied_point *tied
     return tied->point.kind == WS_BREAKPOINT ? meeting_breakpoint(agent, tied, stop, error) : 0;
 }
 
-bool ws_points_confirm(struct ws_agent *agent, struct ws_stop *stop)
+bool ws_points_confirm(struct ws_debug_agent *agent, struct ws_stop *stop)
 {
     struct ws_error told_when_it_halts;
     ws_lanes lanes = 0;
@@ -103,7 +103,7 @@ static void note_watch_hit(struct ws_exchange *exchange, const struct ws_tied_po
                            const struct ws_watch_hit *hit, ws_lanes lanes)
 {
     struct ws_reply *reply = &exchange->reply;
-    struct ws_launch_shape launch = ws_launch_shape(exchange->agent->device, hit->warp.launch);
+    struct ws_debugged_launch launch = ws_launch_shape(exchange->agent->device, hit->warp.launch);
     WS_LIST_NEW(&exchange->arena, &reply->accesses, 1);
     reply->accesses.items[0] = (struct ws_access_note){
         .kind = hit->kind,
@@ -120,7 +120,7 @@ static void note_watch_hit(struct ws_exchange *exchange, const struct ws_tied_po
         *next++ = note_touch(tied, hit, lane, &exchange->arena);
 }
 
-static void focus_on_breakpoint(const struct ws_agent *agent, const struct ws_tied_point *tied,
+static void focus_on_breakpoint(const struct ws_debug_agent *agent, const struct ws_tied_point *tied,
                                 ws_lanes lanes, struct ws_focus *focus)
 {
     ws_focus_on_lanes(agent->device, focus, lanes);
@@ -132,7 +132,7 @@ static void focus_on_breakpoint(const struct ws_agent *agent, const struct ws_ti
 /* The engine has tested a watchpoint's condition just after the access, and may now stand before it. */
 void ws_note_points(struct ws_exchange *exchange, const struct ws_stop *stop, struct ws_focus *focus)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     struct ws_reply *reply = &exchange->reply;
     reply->points.items = WS_ARENA_NEW(&exchange->arena, uint32_t, agent->points.all.count);
     WS_VEC_EACH (tied, &agent->points.all) {

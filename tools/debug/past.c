@@ -90,7 +90,7 @@ enum ws_status ws_answer_timeline(struct ws_exchange *exchange)
 
 enum ws_status ws_answer_seek(struct ws_exchange *exchange)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     struct ws_timeline timeline = ws_debugger_timeline(agent->debugger);
     uint64_t time = exchange->request->first;
     if (time < timeline.earliest || time > timeline.furthest)

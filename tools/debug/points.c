@@ -7,7 +7,7 @@ static bool is_watchpoint(const struct ws_point *point)
     return point->kind != WS_BREAKPOINT && point->kind != WS_CATCHPOINT;
 }
 
-static void find_spots(struct ws_agent *agent, struct ws_tied_point *tied)
+static void find_spots(struct ws_debug_agent *agent, struct ws_tied_point *tied)
 {
     ws_spots spots = {0};
     ws_map_free(&tied->levels);
@@ -23,7 +23,7 @@ static void find_spots(struct ws_agent *agent, struct ws_tied_point *tied)
     WS_VEC_FREE(&spots);
 }
 
-void ws_points_find_spots(struct ws_agent *agent)
+void ws_points_find_spots(struct ws_debug_agent *agent)
 {
     WS_VEC_EACH (tied, &agent->points.all)
         find_spots(agent, tied);
@@ -38,7 +38,7 @@ bool ws_points_mark(const struct ws_points *points, const struct ptx_insn *insn)
     return false;
 }
 
-void ws_points_apply(struct ws_agent *agent)
+void ws_points_apply(struct ws_debug_agent *agent)
 {
     WS_VEC(struct ws_watch) watches = {0};
     if (!agent->points.have_changed)
@@ -54,7 +54,7 @@ void ws_points_apply(struct ws_agent *agent)
 }
 
 /* A register is its function's, and shared memory its kernel's. */
-static const struct ptx_function *owning_function(const struct ws_agent *agent,
+static const struct ptx_function *owning_function(const struct ws_debug_agent *agent,
                                                   const struct ws_location *location, struct ws_arena *arena)
 {
     struct ws_viewpoint owner = location->owner;
@@ -64,7 +64,7 @@ static const struct ptx_function *owning_function(const struct ws_agent *agent,
     return depth < count ? calls[depth].context->function : NULL;
 }
 
-static enum ws_status tie_watchpoint(struct ws_agent *agent, struct ws_tied_point *tied,
+static enum ws_status tie_watchpoint(struct ws_debug_agent *agent, struct ws_tied_point *tied,
                                      struct ws_focus focus, struct ws_error *error)
 {
     struct ws_arena arena = {0};
@@ -100,7 +100,7 @@ bool ws_points_are_loose(const struct ws_points *points, uint64_t launch)
     return false;
 }
 
-void ws_points_tie(struct ws_agent *agent, struct ws_focus focus)
+void ws_points_tie(struct ws_debug_agent *agent, struct ws_focus focus)
 {
     struct ws_error means_nothing_here;
     agent->points.tried_launch = focus.warp.launch + 1;
@@ -125,7 +125,7 @@ static struct ws_tied_point *find_or_add(struct ws_points *points, uint32_t numb
 
 static enum ws_status tie_in_focus(struct ws_exchange *exchange, struct ws_tied_point *tied)
 {
-    struct ws_agent *agent = exchange->agent;
+    struct ws_debug_agent *agent = exchange->agent;
     const struct ws_location *location = &tied->watch.location;
     struct ws_region_view region;
     if (tie_watchpoint(agent, tied, exchange->request->focus, &exchange->error) != WS_OK) {

@@ -7,7 +7,7 @@
 
 #include "tools/debug/code.h"
 
-struct ws_agent;
+struct ws_debug_agent;
 struct ws_exchange;
 
 struct ws_tied_point {
@@ -27,19 +27,19 @@ struct ws_points {
 };
 
 /* After a module has joined the index. */
-void ws_points_find_spots(struct ws_agent *agent);
+void ws_points_find_spots(struct ws_debug_agent *agent);
 /* Tells the engine of any change. Not from one of its hooks. */
-void ws_points_apply(struct ws_agent *agent);
+void ws_points_apply(struct ws_debug_agent *agent);
 
 bool ws_points_mark(const struct ws_points *points, const struct ptx_insn *insn);
 /* Whether the stop meets a point and its condition. It changes nothing but the stop's lanes. */
-bool ws_points_confirm(struct ws_agent *agent, struct ws_stop *stop);
+bool ws_points_confirm(struct ws_debug_agent *agent, struct ws_stop *stop);
 
 /* Puts the points that the stop meets in the reply, and moves the focus to what a breakpoint names. */
 void ws_note_points(struct ws_exchange *exchange, const struct ws_stop *stop, struct ws_focus *focus);
 
 /* Whether some watchpoint is loose, and has not been tried in that launch. */
 bool ws_points_are_loose(const struct ws_points *points, uint64_t launch);
-void ws_points_tie(struct ws_agent *agent, struct ws_focus focus);
+void ws_points_tie(struct ws_debug_agent *agent, struct ws_focus focus);
 
 #endif

@@ -34,7 +34,7 @@ static void carry_code(struct ws_wire *wire, struct ws_code_note *code)
     CARRY_STRINGS(wire, &code->function, &code->file, &code->ptx_file, &code->ptx_text, &code->arguments);
 }
 
-static void carry_launch(struct ws_wire *wire, struct ws_launch_shape *launch)
+static void carry_launch(struct ws_wire *wire, struct ws_debugged_launch *launch)
 {
     ws_carry_string(wire, &launch->kernel);
 }

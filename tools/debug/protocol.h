@@ -42,7 +42,7 @@ struct ws_focus {
     uint32_t frame;  /* From the innermost that is not hidden. */
 };
 
-struct ws_launch_shape {
+struct ws_debugged_launch {
     uint64_t number;
     const char *kernel;
     struct ws_dim3 grid, block;
@@ -94,7 +94,7 @@ struct ws_mbarrier_note {
 /* The focus, and what it looks at. */
 struct ws_standpoint {
     struct ws_focus focus;
-    struct ws_launch_shape launch;
+    struct ws_debugged_launch launch;
     struct ws_warp_note warp;
     struct ws_path_note path; /* That holds the lane. */
     ws_code_notes frames;     /* Innermost first. None if the thread has ended. */
@@ -255,7 +255,7 @@ struct ws_reply {
     bool has_writer, has_forgotten,
         misses_unchecked; /* If there is a writer, it is the first of the accesses. */
     ws_code_notes code;
-    WS_VEC(struct ws_launch_shape) launches;
+    WS_VEC(struct ws_debugged_launch) launches;
     WS_VEC(struct ws_warp_note) warps;
     WS_VEC(struct ws_path_note) paths;
     WS_VEC(struct ws_barrier_note) barriers;

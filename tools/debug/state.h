@@ -6,7 +6,7 @@
 #include "tools/debug/points.h"
 #include "tools/debug/stepper.h"
 
-struct ws_agent {
+struct ws_debug_agent {
     struct ws_uplink *uplink;
     struct ws_device *device;
     struct ws_findings *findings;
@@ -23,7 +23,7 @@ struct ws_agent {
 
 /* One request with its reply, or one halt. All that the reply points to lies in the arena. */
 struct ws_exchange {
-    struct ws_agent *agent;
+    struct ws_debug_agent *agent;
     const struct ws_request *request; /* NULL for a halt. */
     struct ws_reply reply;
     struct ws_arena arena;
@@ -59,6 +59,6 @@ const char *ws_name_address(struct ws_exchange *exchange, struct ws_warp_id warp
 /* The live warps of the block that have not arrived at that barrier. */
 uint32_t ws_missing_warps(const struct ws_device *device, struct ws_warp_id warp, uint32_t barrier);
 /* It has no kernel if the launch is not running. */
-struct ws_launch_shape ws_launch_shape(const struct ws_device *device, uint64_t launch);
+struct ws_debugged_launch ws_launch_shape(const struct ws_device *device, uint64_t launch);
 
 #endif

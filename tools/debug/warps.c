@@ -1,16 +1,16 @@
 /* Who waits for what: warps, their paths and barriers. */
 #include "tools/debug/state.h"
 
-static struct ws_launch_shape shape_of(const struct ws_task *task)
+static struct ws_debugged_launch shape_of(const struct ws_task *task)
 {
-    return (struct ws_launch_shape){task->launch_number, task->kernel_name, task->launch.grid,
+    return (struct ws_debugged_launch){task->launch_number, task->kernel_name, task->launch.grid,
                                     task->launch.block};
 }
 
-struct ws_launch_shape ws_launch_shape(const struct ws_device *device, uint64_t launch)
+struct ws_debugged_launch ws_launch_shape(const struct ws_device *device, uint64_t launch)
 {
     struct ws_arena arena = {0};
-    struct ws_launch_shape shape = {.number = launch, .grid = {1, 1, 1}, .block = {1, 1, 1}};
+    struct ws_debugged_launch shape = {.number = launch, .grid = {1, 1, 1}, .block = {1, 1, 1}};
     const struct ws_task **tasks = NULL;
     for (size_t i = ws_inspect_launches(device, &arena, &tasks); i--;) {
         if (tasks[i]->launch_number == launch)

@@ -46,7 +46,7 @@ struct ws_campaign {
 };
 
 /* Of a finding that the plain schedule does not give. Otherwise zeros. */
-struct ws_sighting {
+struct ws_fuzz_sighting {
     uint64_t first;     /* The number of the first schedule that gave it. */
     uint64_t schedules; /* How many did. */
 };

@@ -58,7 +58,7 @@ static json_t *lines_json(const struct ws_excerpt *file, const char *text)
     return lines;
 }
 
-json_t *ws_excerpts_take(struct ws_excerpts *excerpts, struct ws_sources *sources)
+json_t *ws_excerpts_take(struct ws_excerpts *excerpts, struct ws_source_files *sources)
 {
     json_t *files = json_array();
     WS_VEC_EACH (file, &excerpts->files) {

@@ -19,6 +19,6 @@ void ws_excerpts_want_site(struct ws_excerpts *excerpts, const struct ws_site *s
 
 /* Each file that can be read, with its `path` and its `lines` as pairs of a number and a text. Frees the
  * excerpts. */
-json_t *ws_excerpts_take(struct ws_excerpts *excerpts, struct ws_sources *sources);
+json_t *ws_excerpts_take(struct ws_excerpts *excerpts, struct ws_source_files *sources);
 
 #endif

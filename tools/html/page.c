@@ -35,7 +35,7 @@ static json_t *step_json(struct page *page, const struct ws_picture_step *step, 
         WS_STEP_KINDS(STEP)
 #undef STEP
     };
-    struct ws_sources *sources = &page->results->sources;
+    struct ws_source_files *sources = &page->results->sources;
     struct ws_source_frame frame = ws_site_user_frame(&site);
     frame.file = ws_source_path(sources, frame.file, site.ptx_file);
     site.ptx_file = ws_source_path(sources, site.ptx_file, NULL);

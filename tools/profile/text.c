@@ -10,7 +10,7 @@ static const double least_share = 0.01;
 
 struct printer {
     struct ws_terminal *terminal;
-    struct ws_sources *sources;
+    struct ws_source_files *sources;
     struct ws_arena arena;
 };
 

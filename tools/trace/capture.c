@@ -49,13 +49,13 @@ bool ws_is_access(const struct ptx_insn *insn)
 
 /* ---- Operands ---- */
 
-static struct ws_viewpoint viewpoint(const struct ws_issue *issue, unsigned lane)
+static struct ws_viewpoint viewpoint(const struct ws_traced_issue *issue, unsigned lane)
 {
     return (struct ws_viewpoint){issue->warp.id, lane, issue->warp.depth};
 }
 
 /* A variable gives its address in its own space, without the operand's addend. */
-static struct ws_lane_values read_operand(const struct ws_issue *issue, const struct ptx_operand *operand)
+static struct ws_lane_values read_operand(const struct ws_traced_issue *issue, const struct ptx_operand *operand)
 {
     struct ws_viewpoint from = viewpoint(issue, ws_first_lane(issue->warp.active));
     struct ws_lane_values values = {0};
@@ -74,7 +74,7 @@ static struct ws_lane_values read_operand(const struct ws_issue *issue, const st
     return values;
 }
 
-ws_lanes ws_guarded_lanes(const struct ws_issue *issue)
+ws_lanes ws_guarded_lanes(const struct ws_traced_issue *issue)
 {
     const struct ptx_operand *guard = &ws_insn_at(issue->warp.place)->guard;
     if (guard->kind == PTX_OPERAND_NONE)
@@ -87,7 +87,7 @@ ws_lanes ws_guarded_lanes(const struct ws_issue *issue)
 }
 
 /* An operand that is only moved has no telling type, so that of its register's other uses counts. */
-static const struct ptx_ctype *type_of(const struct ws_issue *issue, const struct ptx_operand *operand)
+static const struct ptx_ctype *type_of(const struct ws_traced_issue *issue, const struct ptx_operand *operand)
 {
     const struct ws_catalog *catalog = issue->catalog;
     enum ptx_type type = operand->type;
@@ -101,7 +101,7 @@ static const struct ptx_ctype *type_of(const struct ws_issue *issue, const struc
     return ptx_ctype_is_scalar(guess) ? guess : ws_builtin_type("u32");
 }
 
-static struct ws_traced_operand capture_operand(const struct ws_issue *issue,
+static struct ws_traced_operand capture_operand(const struct ws_traced_issue *issue,
                                                 const struct ptx_operand *operand)
 {
     struct ws_traced_operand traced = {.type = type_of(issue, operand),
@@ -119,7 +119,7 @@ static struct ws_traced_operand capture_operand(const struct ws_issue *issue,
 
 /* ---- Accesses ---- */
 
-static const struct ws_static *variable_of(const struct ws_issue *issue, const struct ws_region_view *region)
+static const struct ws_static *variable_of(const struct ws_traced_issue *issue, const struct ws_region_view *region)
 {
     /* Each block of a cluster has its variables at the same places. */
     uint64_t own = region->space == PTX_SHARED ? WS_SHARED_WINDOW + ws_peer_address(0, region->address)
@@ -135,7 +135,7 @@ static const struct ws_static *variable_of(const struct ws_issue *issue, const s
 }
 
 /* An allocation goes by the kernel's parameter that points into it, closest below the address. */
-static void name_by_parameter(const struct ws_issue *issue, const struct ws_region_view *region,
+static void name_by_parameter(const struct ws_traced_issue *issue, const struct ws_region_view *region,
                               struct ws_traced_lane *place)
 {
     const struct ws_launch *launch = &issue->warp.task->launch;
@@ -156,7 +156,7 @@ static void name_by_parameter(const struct ws_issue *issue, const struct ws_regi
     }
 }
 
-static struct ws_traced_lane describe_place(const struct ws_issue *issue, unsigned lane, uint64_t address)
+static struct ws_traced_lane describe_place(const struct ws_traced_issue *issue, unsigned lane, uint64_t address)
 {
     static const char *const spaces[] = {[PTX_GLOBAL] = "global",
                                          [PTX_CONST] = "constant",
@@ -175,7 +175,7 @@ static struct ws_traced_lane describe_place(const struct ws_issue *issue, unsign
     return place;
 }
 
-static void describe_places(const struct ws_issue *issue, const struct ptx_operand *address,
+static void describe_places(const struct ws_traced_issue *issue, const struct ptx_operand *address,
                             enum ptx_space space, ws_lanes lanes, struct ws_traced_lane *places)
 {
     struct ws_lane_values bases = read_operand(issue, address);
@@ -198,7 +198,7 @@ static const struct copy {
     [PTX_OP_BULK_REDUCE_SEND] = {"to", PTX_SHARED},
 };
 
-void ws_capture_access(const struct ws_issue *issue, struct ws_trace_record *record)
+void ws_capture_access(const struct ws_traced_issue *issue, struct ws_trace_record *record)
 {
     /* What stands for their address is the handle of a texture or a surface. */
     static const char *const images[] = {"tex",   "tld4", "txq",     "suld", "sust",
@@ -229,7 +229,7 @@ void ws_capture_access(const struct ws_issue *issue, struct ws_trace_record *rec
 
 /* ---- Results ---- */
 
-static bool still_waits(const struct ws_issue *issue)
+static bool still_waits(const struct ws_traced_issue *issue)
 {
     struct ws_path_view *paths;
     size_t count = ws_inspect_paths(issue->device, issue->warp.id, issue->arena, &paths);
@@ -240,7 +240,7 @@ static bool still_waits(const struct ws_issue *issue)
     return true;
 }
 
-void ws_capture_results(const struct ws_issue *issue, struct ws_trace_record *record)
+void ws_capture_results(const struct ws_traced_issue *issue, struct ws_trace_record *record)
 {
     const struct ptx_insn *insn = ws_insn_at(issue->warp.place);
     const char *kind = ws_instruction_kind(insn);

@@ -23,7 +23,7 @@ struct ws_tracer {
     struct ws_arena arena;
 
     bool has_pending;
-    struct ws_issue issue;
+    struct ws_traced_issue issue;
     struct ws_trace_record record;
     struct ws_arena scratch; /* Of that record. */
     struct ws_text lines;
@@ -155,7 +155,7 @@ static void on_issue(void *self, const struct ws_warp_view *warp)
         return;
     ws_arena_free(&tracer->scratch);
     tracer->issue =
-        (struct ws_issue){tracer->device, *warp,
+        (struct ws_traced_issue){tracer->device, *warp,
                           ws_catalog_of(&tracer->catalogs, warp->place.context->module), &tracer->scratch};
     tracer->record = (struct ws_trace_record){.process = tracer->uplink->settings.process,
                                               .task = warp->task,

@@ -6,7 +6,7 @@ struct choice {
     struct ws_console *console;
     const char *rest;
     struct ws_focus focus;
-    struct ws_launch_shape launch;
+    struct ws_debugged_launch launch;
 };
 
 static bool skip(struct choice *choice, char mark)

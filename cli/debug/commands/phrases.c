@@ -63,12 +63,12 @@ const char *ws_say_point(struct ws_console *console, struct ws_dim3 point)
     return WS_PHRASE(console, "(%u,%u,%u)", point.x, point.y, point.z);
 }
 
-const char *ws_say_block(struct ws_console *console, const struct ws_launch_shape *launch, uint64_t block)
+const char *ws_say_block(struct ws_console *console, const struct ws_debugged_launch *launch, uint64_t block)
 {
     return ws_say_point(console, ws_dim3_at(launch->grid, block));
 }
 
-const char *ws_say_thread(struct ws_console *console, const struct ws_launch_shape *launch, uint32_t warp,
+const char *ws_say_thread(struct ws_console *console, const struct ws_debugged_launch *launch, uint32_t warp,
                           uint32_t lane)
 {
     return ws_say_point(console, ws_dim3_at(launch->block, warp * WS_WARP_SIZE + lane));

@@ -129,8 +129,8 @@ const char *ws_say_arguments(struct ws_console *console);
 const char *ws_say_function(struct ws_console *console, const char *demangled);
 /* "(3,0,0)" */
 const char *ws_say_point(struct ws_console *console, struct ws_dim3 point);
-const char *ws_say_block(struct ws_console *console, const struct ws_launch_shape *launch, uint64_t block);
-const char *ws_say_thread(struct ws_console *console, const struct ws_launch_shape *launch, uint32_t warp,
+const char *ws_say_block(struct ws_console *console, const struct ws_debugged_launch *launch, uint64_t block);
+const char *ws_say_thread(struct ws_console *console, const struct ws_debugged_launch *launch, uint32_t warp,
                           uint32_t lane);
 /* "thread (3,0,0) of block (0,0,0) at flip.cu:7", or the host's call. */
 const char *ws_say_actor(struct ws_console *console, const struct ws_access_note *access);

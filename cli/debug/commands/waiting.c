@@ -15,7 +15,7 @@ static bool is_same_block(struct ws_warp_id a, struct ws_warp_id b)
 
 static const char *block_of(struct ws_console *console, const struct ws_reply *all, struct ws_warp_id warp)
 {
-    const struct ws_launch_shape *launch = all->launches.items;
+    const struct ws_debugged_launch *launch = all->launches.items;
     while (launch < WS_VEC_LAST(&all->launches) && launch->number != warp.launch)
         launch++;
     const char *block = ws_say_block(console, launch, warp.block);

@@ -24,12 +24,12 @@ enum cuda_error ws_cudaGraphKernelNodeGetParams(struct ws_call *call, ws_handle 
     return cudaSuccess;
 }
 
-static struct cuda_position position_of(const struct ws_side *side, size_t element_size)
+static struct cuda_position position_of(const struct ws_transfer_side *side, size_t element_size)
 {
     return (struct cuda_position){side->start.x / element_size, side->start.y, side->start.z};
 }
 
-static struct cuda_pitched_pointer box_of(const struct ws_side *side)
+static struct cuda_pitched_pointer box_of(const struct ws_transfer_side *side)
 {
     return (struct cuda_pitched_pointer){(void *)side->address, side->pitch, side->pitch,
                                          side->pitch ? side->slice_pitch / side->pitch : 0};

@@ -10,7 +10,7 @@
 static enum cuda_error read_kernel(struct ws_call *call, const struct cuda_kernel_node *given,
                                    struct ws_operation *operation)
 {
-    struct ws_kernel *kernel;
+    struct ws_loaded_kernel *kernel;
     struct ws_launch_shape shape = {.grid = given->gridDim,
                                     .block = given->blockDim,
                                     .dynamic_shared_bytes = given->sharedMemBytes,

@@ -32,7 +32,7 @@ struct ws_catalog {
 
     const struct ws_parameter **parameters; /* By function; NULL until first needed. */
     struct ws_map homes;                    /* By local and instruction. */
-    struct ws_sources sources;
+    struct ws_source_files sources;
     struct ws_arena arena;
 };
 

@@ -45,7 +45,7 @@ static const struct ptx_ctype *resolve_type(struct ws_sight *sight, const struct
 }
 
 /* For `sizeof` and `whatis`, where a name may be a type's. Only the value's type counts. */
-static bool evaluate_for_type(struct ws_sight *sight, const struct ws_node *node, struct ws_value *value)
+static bool evaluate_for_type(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value)
 {
     const struct ptx_ctype *type = NULL;
     if (node->kind == WS_NODE_NAME && ws_look_up(sight, node->text, value) == WS_NAME_ABSENT)
@@ -76,7 +76,7 @@ static bool take_member(struct ws_value *value, const char *name)
 /* An element of an array in the history comes from the history. */
 static bool take_element(struct ws_value *value, struct ws_value index)
 {
-    const struct ws_snapshot *snapshot = value->type->kind == PTX_CTYPE_ARRAY ? value->snapshot : NULL;
+    const struct ws_held_bytes *snapshot = value->type->kind == PTX_CTYPE_ARRAY ? value->snapshot : NULL;
     if (!value->type->target && !index.type->target) {
         ws_sight_error(value->sight, "a value of type `%s` cannot be indexed",
                        ws_type_name(value->type, value->sight->arena));
@@ -94,7 +94,7 @@ static bool take_element(struct ws_value *value, struct ws_value index)
 }
 
 /* A name such as `$mine` that is not a register is made by assigning to it. */
-static bool is_own_variable(const struct ws_sight *sight, const struct ws_node *node)
+static bool is_own_variable(const struct ws_sight *sight, const struct ws_syntax_node *node)
 {
     struct ws_value value;
     return node->kind == WS_NODE_NAME && node->text[0] == '$' && node->text[1] > '9' &&
@@ -102,7 +102,7 @@ static bool is_own_variable(const struct ws_sight *sight, const struct ws_node *
             ws_look_up(sight, node->text, &value) == WS_NAME_ABSENT);
 }
 
-static bool evaluate_assignment(struct ws_sight *sight, const struct ws_node *node, struct ws_value *value)
+static bool evaluate_assignment(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value)
 {
     bool is_own = is_own_variable(sight, node->a), is_compound = node->operation != WS_NO_OPERATOR;
     struct ws_value source;
@@ -127,7 +127,7 @@ static bool evaluate_assignment(struct ws_sight *sight, const struct ws_node *no
 }
 
 /* `value` is the first operand. */
-static bool apply(struct ws_sight *sight, const struct ws_node *node, struct ws_value *value)
+static bool apply(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value)
 {
     struct ws_value second, third;
     if ((node->b && !ws_evaluate_node(sight, node->b, &second)) ||
@@ -146,7 +146,7 @@ static bool apply(struct ws_sight *sight, const struct ws_node *node, struct ws_
     return type && ws_apply_cast(value, type, node->type->space);
 }
 
-bool ws_evaluate_node(struct ws_sight *sight, const struct ws_node *node, struct ws_value *value)
+bool ws_evaluate_node(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value)
 {
     sight->at = node->at;
     switch (node->kind) {

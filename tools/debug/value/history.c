@@ -5,12 +5,12 @@
 enum { LARGEST_SNAPSHOT = 1 << 16 };
 
 /* NULL if some lane cannot be read whole. */
-static const struct ws_snapshot *take_snapshot(const struct ws_value *value, struct ws_arena *arena)
+static const struct ws_held_bytes *take_snapshot(const struct ws_value *value, struct ws_arena *arena)
 {
     unsigned copies = value->varies ? WS_WARP_SIZE : 1;
     uint64_t size = WS_MIN(value->type->size, LARGEST_SNAPSHOT);
     uint8_t *bytes = ws_arena_alloc(arena, size * copies), *undefined = ws_arena_alloc(arena, size * copies);
-    struct ws_snapshot snapshot = {
+    struct ws_held_bytes snapshot = {
         .size = size, .stride = value->varies ? size : 0, .bytes = bytes, .undefined = undefined};
     memcpy(snapshot.addresses, value->addresses, sizeof snapshot.addresses);
     WS_EACH_LANE_IN (lane, ws_good_lanes(value) & ws_bit_mask(copies)) {

@@ -42,7 +42,7 @@ static uint32_t position(const struct parser *parser)
     return parser->scanner.next - parser->scanner.text;
 }
 
-WS_PRINTF(2, 3) static const struct ws_node *refuse(struct parser *parser, const char *format, ...)
+WS_PRINTF(2, 3) static const struct ws_syntax_node *refuse(struct parser *parser, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -51,7 +51,7 @@ WS_PRINTF(2, 3) static const struct ws_node *refuse(struct parser *parser, const
     return NULL;
 }
 
-static const struct ws_node *expected(struct parser *parser, const char *what)
+static const struct ws_syntax_node *expected(struct parser *parser, const char *what)
 {
     const char *next = parser->scanner.next;
     if (!*next)
@@ -66,14 +66,14 @@ static const struct ws_node *expected(struct parser *parser, const char *what)
     return refuse(parser, "expected %s, but found `%.*s`", what, length, next);
 }
 
-static const struct ws_node *too_deep(struct parser *parser)
+static const struct ws_syntax_node *too_deep(struct parser *parser)
 {
     return refuse(parser, "the expression is nested more than %d deep", WS_DEEPEST_EXPRESSION);
 }
 
-static const struct ws_node *build(struct parser *parser, struct ws_node node)
+static const struct ws_syntax_node *build(struct parser *parser, struct ws_syntax_node node)
 {
-    const struct ws_node *children[] = {node.a, node.b, node.c};
+    const struct ws_syntax_node *children[] = {node.a, node.b, node.c};
     for (size_t i = 0; i < ARRAY_LEN(children) && children[i]; i++)
         node.depth = WS_MAX(node.depth, children[i]->depth + 1);
     if (parser->error->status != WS_OK)
@@ -82,22 +82,22 @@ static const struct ws_node *build(struct parser *parser, struct ws_node node)
                                               : ws_arena_copy(parser->scanner.arena, &node, sizeof node);
 }
 
-static const struct ws_node *conditional(struct parser *parser);
-static const struct ws_node *unary(struct parser *parser);
+static const struct ws_syntax_node *conditional(struct parser *parser);
+static const struct ws_syntax_node *unary(struct parser *parser);
 
-static const struct ws_node *nested(struct parser *parser, const struct ws_node *(*rule)(struct parser *))
+static const struct ws_syntax_node *nested(struct parser *parser, const struct ws_syntax_node *(*rule)(struct parser *))
 {
     if (parser->depth == WS_DEEPEST_EXPRESSION)
         return too_deep(parser);
     parser->depth++;
-    const struct ws_node *node = rule(parser);
+    const struct ws_syntax_node *node = rule(parser);
     parser->depth--;
     return node;
 }
 
-static const struct ws_node *closed_by(struct parser *parser, const char *symbol)
+static const struct ws_syntax_node *closed_by(struct parser *parser, const char *symbol)
 {
-    const struct ws_node *node = nested(parser, conditional);
+    const struct ws_syntax_node *node = nested(parser, conditional);
     if (!node || ws_scan_symbol(&parser->scanner, symbol))
         return node;
     return expected(parser, ws_arena_printf(parser->scanner.arena, "`%s`", symbol));
@@ -113,11 +113,11 @@ static const char *scan_register(struct ws_scanner *scanner)
     return ws_arena_strndup(scanner->arena, start, end - start);
 }
 
-static const struct ws_node *primary(struct parser *parser)
+static const struct ws_syntax_node *primary(struct parser *parser)
 {
     struct ws_scanner *scanner = &parser->scanner;
     const char *next = scanner->next;
-    struct ws_node node = {.kind = WS_NODE_NUMBER, .at = position(parser)};
+    struct ws_syntax_node node = {.kind = WS_NODE_NUMBER, .at = position(parser)};
     if (ws_scan_symbol(scanner, "("))
         return closed_by(parser, ")");
     if (isdigit((uint8_t)next[*next == '.']) || *next == '\'') {
@@ -129,16 +129,16 @@ static const struct ws_node *primary(struct parser *parser)
     return node.text ? build(parser, node) : expected(parser, "a value");
 }
 
-static const struct ws_node *postfix(struct parser *parser)
+static const struct ws_syntax_node *postfix(struct parser *parser)
 {
     struct ws_scanner *scanner = &parser->scanner;
-    const struct ws_node *operand = primary(parser);
+    const struct ws_syntax_node *operand = primary(parser);
     while (operand) {
-        struct ws_node node = {.kind = WS_NODE_ELEMENT, .at = position(parser), .a = operand};
+        struct ws_syntax_node node = {.kind = WS_NODE_ELEMENT, .at = position(parser), .a = operand};
         if (ws_scan_symbol(scanner, "[")) {
             node.b = closed_by(parser, "]");
         } else if (ws_scan_symbol(scanner, ".") || ws_scan_symbol(scanner, "->")) {
-            node = (struct ws_node){.kind = WS_NODE_MEMBER, .at = position(parser), .a = operand};
+            node = (struct ws_syntax_node){.kind = WS_NODE_MEMBER, .at = position(parser), .a = operand};
             if (!(node.text = ws_scan_name(scanner)))
                 return expected(parser, "the name of a member");
         } else {
@@ -176,10 +176,10 @@ static bool is_at_increment(const struct parser *parser)
     return ws_starts_with(parser->scanner.next, "++") || ws_starts_with(parser->scanner.next, "--");
 }
 
-static const struct ws_node *unary(struct parser *parser)
+static const struct ws_syntax_node *unary(struct parser *parser)
 {
     struct ws_scanner *scanner = &parser->scanner;
-    struct ws_node node = {.kind = WS_NODE_UNARY, .at = position(parser)};
+    struct ws_syntax_node node = {.kind = WS_NODE_UNARY, .at = position(parser)};
     if (*scanner->next && strchr("-+!~*&", *scanner->next) && !is_at_increment(parser)) {
         node.text = ws_arena_strndup(scanner->arena, scanner->next, 1);
         ws_scanner_advance(scanner, 1);
@@ -187,7 +187,7 @@ static const struct ws_node *unary(struct parser *parser)
         const struct ws_type_syntax *type = type_in_parentheses(parser, false);
         node.kind = WS_NODE_SIZEOF;
         if (type)
-            node.a = build(parser, (struct ws_node){.kind = WS_NODE_TYPE, .type = type});
+            node.a = build(parser, (struct ws_syntax_node){.kind = WS_NODE_TYPE, .type = type});
         else if (*scanner->next == '(') /* C11 6.5.3: no cast follows, so `sizeof(size_t) - 1` subtracts. */
             return (node.a = postfix(parser)) ? build(parser, node) : NULL;
     } else if ((node.type = type_in_parentheses(parser, true))) {
@@ -214,15 +214,15 @@ static bool is_compound(const struct parser *parser, enum ws_operator operation)
            parser->scanner.next[strlen(operators[operation].spelling)] == '=';
 }
 
-static const struct ws_node *binary(struct parser *parser, unsigned least_precedence)
+static const struct ws_syntax_node *binary(struct parser *parser, unsigned least_precedence)
 {
-    const struct ws_node *left = unary(parser);
+    const struct ws_syntax_node *left = unary(parser);
     while (left) {
         enum ws_operator operation = next_operator(parser);
         if (operation == WS_NO_OPERATOR || operators[operation].precedence < least_precedence ||
             is_compound(parser, operation))
             break;
-        struct ws_node node = {
+        struct ws_syntax_node node = {
             .kind = WS_NODE_BINARY, .at = position(parser), .operation = operation, .a = left};
         ws_scan_symbol(&parser->scanner, node.text = operators[operation].spelling);
         node.b = binary(parser, operators[operation].precedence + 1);
@@ -231,9 +231,9 @@ static const struct ws_node *binary(struct parser *parser, unsigned least_preced
     return left;
 }
 
-static const struct ws_node *conditional(struct parser *parser)
+static const struct ws_syntax_node *conditional(struct parser *parser)
 {
-    struct ws_node node = {.kind = WS_NODE_CONDITIONAL, .text = "?:", .a = binary(parser, 0)};
+    struct ws_syntax_node node = {.kind = WS_NODE_CONDITIONAL, .text = "?:", .a = binary(parser, 0)};
     node.at = position(parser);
     if (!node.a || !ws_scan_symbol(&parser->scanner, "?"))
         return node.a;
@@ -242,9 +242,9 @@ static const struct ws_node *conditional(struct parser *parser)
     return build(parser, node);
 }
 
-static const struct ws_node *assignment(struct parser *parser)
+static const struct ws_syntax_node *assignment(struct parser *parser)
 {
-    struct ws_node node = {.kind = WS_NODE_ASSIGNMENT, .text = "=", .a = conditional(parser)};
+    struct ws_syntax_node node = {.kind = WS_NODE_ASSIGNMENT, .text = "=", .a = conditional(parser)};
     node.at = position(parser);
     node.operation = next_operator(parser);
     if (node.a && is_compound(parser, node.operation))
@@ -255,19 +255,19 @@ static const struct ws_node *assignment(struct parser *parser)
     return build(parser, node);
 }
 
-static const struct ws_node *type_or_conditional(struct parser *parser)
+static const struct ws_syntax_node *type_or_conditional(struct parser *parser)
 {
     struct ws_scanner ahead = parser->scanner;
     struct ws_type_syntax type;
     if (!ws_scan_type(&ahead, &type) || *ahead.next || !type.is_certain)
         return conditional(parser);
     parser->scanner = ahead;
-    return build(parser, (struct ws_node){.kind = WS_NODE_TYPE,
+    return build(parser, (struct ws_syntax_node){.kind = WS_NODE_TYPE,
                                           .type = ws_arena_copy(ahead.arena, &type, sizeof type)});
 }
 
 static const struct ws_expression *parse(struct ws_arena *arena, const char *text,
-                                         const struct ws_node *(*rule)(struct parser *),
+                                         const struct ws_syntax_node *(*rule)(struct parser *),
                                          struct ws_error *error)
 {
     struct ws_expression *expression = WS_ARENA_NEW(arena, struct ws_expression, 1);

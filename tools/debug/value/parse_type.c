@@ -146,7 +146,7 @@ static bool scan_declarator(struct ws_scanner *scanner, struct ws_type_syntax *t
         !(*scanner->next == '*' && scan_declarator(scanner, type) && ws_scan_symbol(scanner, ")")))
         return false;
     while (ws_scan_symbol(scanner, "[")) {
-        struct ws_node bound = {.text = "int"};
+        struct ws_syntax_node bound = {.text = "int"};
         if (isdigit((uint8_t)*scanner->next) && ws_scan_literal(scanner, &bound))
             return false;
         if (!ws_scan_symbol(scanner, "]") || !derive(type, position, PTX_CTYPE_ARRAY, bound.bits))

@@ -69,7 +69,7 @@ static bool read_vector(const struct ws_sight *sight, enum ptx_special first, co
             words[lane][axis] = value->bits[lane];
     }
     static const uint8_t all_defined[WS_WARP_SIZE * sizeof *words];
-    struct ws_snapshot snapshot = {
+    struct ws_held_bytes snapshot = {
         .size = sizeof *words, .stride = sizeof *words, .bytes = (uint8_t *)words, .undefined = all_defined};
     value->type = ws_vector_type(sight->types, type);
     value->is_loaded = false;

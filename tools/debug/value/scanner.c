@@ -54,7 +54,7 @@ const char *ws_scan_name(struct ws_scanner *scanner)
 
 /* ---- Literals ---- */
 
-static const char *scan_character(struct ws_scanner *scanner, struct ws_node *node)
+static const char *scan_character(struct ws_scanner *scanner, struct ws_syntax_node *node)
 {
     static const char names[] = "abfnrtv\\'\"?", meanings[] = "\a\b\f\n\r\t\v\\'\"?";
     const char *start = scanner->next + 1;
@@ -87,7 +87,7 @@ static const char *integer_type(uint64_t value, bool is_decimal, bool is_unsigne
 }
 
 /* Returns its end. */
-static const char *read_integer(const char *start, struct ws_node *node)
+static const char *read_integer(const char *start, struct ws_syntax_node *node)
 {
     bool is_binary = start[0] == '0' && tolower((uint8_t)start[1]) == 'b' && isdigit((uint8_t)start[2]);
     char *end;
@@ -105,7 +105,7 @@ static const char *read_integer(const char *start, struct ws_node *node)
     return end;
 }
 
-static const char *read_float(const char *start, struct ws_node *node)
+static const char *read_float(const char *start, struct ws_syntax_node *node)
 {
     const char *end;
     node->text = "double";
@@ -117,7 +117,7 @@ static const char *read_float(const char *start, struct ws_node *node)
     return end + 1;
 }
 
-const char *ws_scan_literal(struct ws_scanner *scanner, struct ws_node *node)
+const char *ws_scan_literal(struct ws_scanner *scanner, struct ws_syntax_node *node)
 {
     const char *start = scanner->next;
     if (*start == '\'')

@@ -53,7 +53,7 @@ enum ws_operator {
         WS_NO_OPERATOR
 };
 
-enum ws_node_kind {
+enum ws_syntax_kind {
     WS_NODE_NUMBER,      /* `bits`, of the built-in type `text` */
     WS_NODE_NAME,        /* `text`, with any `%` or `$` */
     WS_NODE_TYPE,        /* `type`, after `sizeof` or `whatis` */
@@ -67,19 +67,19 @@ enum ws_node_kind {
     WS_NODE_ASSIGNMENT,  /* a = b, or a `operation`= b */
 };
 
-struct ws_node {
-    enum ws_node_kind kind;
+struct ws_syntax_node {
+    enum ws_syntax_kind kind;
     uint32_t at, depth;
     enum ws_operator operation;
     const char *text;
     uint64_t bits;
     const struct ws_type_syntax *type;
-    const struct ws_node *a, *b, *c;
+    const struct ws_syntax_node *a, *b, *c;
 };
 
 struct ws_expression {
     const char *text;
-    const struct ws_node *root;
+    const struct ws_syntax_node *root;
 };
 
 /* Spaces are skipped after each token. */
@@ -99,7 +99,7 @@ const char *ws_scan_name(struct ws_scanner *scanner);
 /* After a failure the scanner may have moved. */
 bool ws_scan_type(struct ws_scanner *scanner, struct ws_type_syntax *type);
 /* A number or a character, as a node. Returns why not, or NULL. */
-const char *ws_scan_literal(struct ws_scanner *scanner, struct ws_node *node);
+const char *ws_scan_literal(struct ws_scanner *scanner, struct ws_syntax_node *node);
 
 /* The operand of `whatis`. */
 const struct ws_expression *ws_parse_type_or_expression(struct ws_arena *arena, const char *text,

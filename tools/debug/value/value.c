@@ -74,7 +74,7 @@ void ws_depend_on(struct ws_value *result, const struct ws_value *operand, ws_la
 bool ws_read_value(const struct ws_value *value, unsigned lane, uint64_t size, void *bytes,
                    uint8_t *undefined)
 {
-    const struct ws_snapshot *snapshot = value->snapshot;
+    const struct ws_held_bytes *snapshot = value->snapshot;
     uint64_t offset = snapshot ? value->addresses[lane] - snapshot->addresses[lane] : 0;
     if (snapshot && offset < snapshot->size && size <= snapshot->size - offset) {
         memcpy(bytes, snapshot->bytes + lane * snapshot->stride + offset, size);

@@ -48,7 +48,7 @@ void ws_sight_error(const struct ws_sight *sight, const char *format, ...) WS_PR
 #define WS_REFUSE(sight, ...) (ws_sight_error(sight, __VA_ARGS__), false)
 
 /* Bytes of a struct or an array that are not, or no longer, those of memory. */
-struct ws_snapshot {
+struct ws_held_bytes {
     uint64_t addresses[WS_WARP_SIZE]; /* That each lane's bytes stand for. */
     uint64_t size, stride;            /* With a stride of 0 the lanes share their bytes. */
     const uint8_t *bytes, *undefined;
@@ -71,7 +71,7 @@ struct ws_value {
     uint32_t reg;
     bool wanders;                /* Elsewhere in its function, the variable is in other registers. */
     uint8_t first_bit, bit_size; /* Of a bit-field. */
-    const struct ws_snapshot *snapshot;
+    const struct ws_held_bytes *snapshot;
     bool is_frozen; /* It comes from the history, and cannot be assigned to. */
     bool is_guess;  /* Its type comes from the accesses to it. */
 
@@ -142,7 +142,7 @@ void ws_set_variable(const char *name, const struct ws_value *value);
 /* ---- evaluate.c and assign.c ---- */
 
 /* The result may not have been loaded. */
-bool ws_evaluate_node(struct ws_sight *sight, const struct ws_node *node, struct ws_value *value);
+bool ws_evaluate_node(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value);
 /* Fails if any of these lanes has. */
 bool ws_check_lanes(const struct ws_value *value, ws_lanes lanes);
 /* Replaces `target` by its new value. */
