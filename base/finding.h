@@ -51,6 +51,13 @@ struct ws_host_call {
     uintptr_t return_address; /* In the program's process; 0 if unknown. */
 };
 
+/* As much of the call's address as is the same in every run, wherever its code is loaded. */
+static inline uint64_t ws_call_site_key(struct ws_host_call call)
+{
+    enum { HOST_PAGE_BYTES = 4096 };
+    return call.return_address % HOST_PAGE_BYTES;
+}
+
 struct ws_source_frame {
     const char *function; /* Demangled; NULL if unknown. */
     const char *file;     /* NULL without line information. */

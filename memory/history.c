@@ -4,8 +4,8 @@
 
 static uint64_t *bucket_of(struct ws_history *history, uint64_t sector)
 {
-    return &history
-                ->buckets[sector / WS_SECTOR * UINT64_C(0x9e3779b97f4a7c15) >> (64 - WS_HISTORY_BUCKET_BITS)];
+    return &history->buckets[sector / WS_SECTOR_BYTES * UINT64_C(0x9e3779b97f4a7c15) >>
+                             (64 - WS_HISTORY_BUCKET_BITS)];
 }
 
 struct ws_write *ws_history_find(struct ws_history *history, struct ws_patch patch,

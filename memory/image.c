@@ -5,7 +5,7 @@ void ws_image_take(struct ws_sector_image *image, const struct ws_allocation *al
 {
     const struct ws_shadow *shadow = allocation->shadow;
     uint64_t offset = patch.sector - allocation->address;
-    memcpy(image->bytes, allocation->bytes + offset, WS_SECTOR);
+    memcpy(image->bytes, allocation->bytes + offset, WS_SECTOR_BYTES);
     image->undefined =
         ws_shadow_has_gaps(shadow) ? ~shadow->defined[offset / 64] >> offset % 64 & patch.bytes : 0;
     WS_EACH_LANE_IN (byte, image->undefined)

@@ -4,7 +4,7 @@
 
 #include "memory/memory.h"
 
-enum { WS_SECTOR = 32 };
+enum { WS_SECTOR_BYTES = 32 };
 
 /* A set of a sector's bytes: bit N is byte N. */
 typedef uint32_t ws_byte_set;
@@ -16,9 +16,9 @@ struct ws_patch {
 };
 
 struct ws_sector_image {
-    uint8_t bytes[WS_SECTOR];
+    uint8_t bytes[WS_SECTOR_BYTES];
     ws_byte_set undefined;
-    uint32_t states[WS_SECTOR]; /* As in a shadow. Only those of `undefined` bytes mean anything. */
+    uint32_t states[WS_SECTOR_BYTES]; /* As in a shadow. Only those of `undefined` bytes mean anything. */
 };
 
 static inline uint32_t ws_image_state(const struct ws_sector_image *image, unsigned byte)

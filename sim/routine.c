@@ -7,8 +7,6 @@
 #include "sim/undefined/undefined.h"
 #include "sim/weak/weak.h"
 
-enum { BYTES_PER_NANOSECOND = 50, HOST_PAGE_BYTES = 4096 };
-
 struct ws_routine_run {
     struct ws_device *device;
     struct ws_task *task;
@@ -39,10 +37,9 @@ static uint64_t offset_of(const struct ws_touched *touch, uint64_t row)
     return touch->span.address - touch->span.allocation->address + row * touch->span.pitch;
 }
 
-/* The same in every process that runs this code, wherever it is loaded. */
 static uint64_t identity_of(const struct ws_routine_run *run, const struct ws_touched *touch)
 {
-    return ws_hash_text(run->task->call.return_address % HOST_PAGE_BYTES, touch->name);
+    return ws_hash_text(ws_call_site_key(run->task->call), touch->name);
 }
 
 static void report_misfit(struct ws_report *report, const struct ws_touched *touch, const char *subject,
@@ -181,7 +178,7 @@ static void end(struct ws_routine_run *run)
         struct ws_shadow *shadow = touch->span.allocation->shadow;
         for (uint64_t row = 0; touch->writes && shadow && row < touch->height; row++)
             ws_shadow_define(shadow, offset_of(touch, row), touch->width);
-        run->device->nanoseconds += touch->width * touch->height / BYTES_PER_NANOSECOND;
+        run->device->nanoseconds += touch->width * touch->height / WS_BYTES_PER_NANOSECOND;
     }
     WS_NOTIFY(run->device, on_task_end, run->task);
 }

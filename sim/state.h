@@ -161,7 +161,7 @@ void ws_stream_retire(struct ws_stream *stream);
 void ws_stream_free(struct ws_stream *stream);
 
 /* Event times are rough figures for an H100, and above all repeatable. */
-enum { WS_TASK_NANOSECONDS = 2000 };
+enum { WS_TASK_NANOSECONDS = 2000, WS_BYTES_PER_NANOSECOND = 50 };
 
 /* Performs and retires the stream's first task: a copy, a fill, an allocation or a free. */
 void ws_perform_transfer(struct ws_stream *stream);

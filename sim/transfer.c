@@ -4,8 +4,6 @@
 #include "sim/undefined/undefined.h"
 #include "sim/weak/weak.h"
 
-enum { BYTES_PER_NANOSECOND = 50, HOST_PAGE_BYTES = 4096 };
-
 static void report_missing(struct ws_device *device, const struct ws_task *task, uint64_t address)
 {
     static const char *const nouns[] = {[WS_TASK_COPY] = "copy",
@@ -15,8 +13,7 @@ static void report_missing(struct ws_device *device, const struct ws_task *task,
     const struct ws_allocation *former = ws_memory_nearest(device->memory, address);
     struct ws_report report;
     device->fault = WS_FAULT_ADDRESS;
-    if (!ws_report_begin(&report, device, NULL, WS_KIND_USE_AFTER_FREE,
-                         task->call.return_address % HOST_PAGE_BYTES))
+    if (!ws_report_begin(&report, device, NULL, WS_KIND_USE_AFTER_FREE, ws_call_site_key(task->call)))
         return;
     ws_report_call(&report, task->call, nouns[task->kind]);
     if (former)
@@ -98,7 +95,7 @@ static void move_bytes(struct ws_device *device, const struct ws_work *work)
         ws_track_transfer(device, &work->task);
     if (device->omitter)
         ws_omitter_see_transfer(device->omitter, &work->task);
-    device->nanoseconds += WS_TASK_NANOSECONDS + width * height / BYTES_PER_NANOSECOND;
+    device->nanoseconds += WS_TASK_NANOSECONDS + width * height / WS_BYTES_PER_NANOSECOND;
 }
 
 void ws_perform_transfer(struct ws_stream *stream)

@@ -40,7 +40,7 @@ struct ws_session {
     struct ws_capturer capturer;
     struct ws_submitter submitter;
     struct ws_debug_agent *agent; /* NULL unless it is debugged. */
-    bool *told_lines;       /* For each converged line, whether the command knows that it was met. */
+    bool *told_lines;             /* For each converged line, whether the command knows that it was met. */
 
     bool in_run;
     uint32_t running_launches;

@@ -36,7 +36,7 @@ static void value_before(const struct ws_visit *visit, unsigned lane, uint8_t *v
     memcpy(value, access->bytes + (access->base + access->offsets[lane]), access->form->size);
 }
 
-static bool changes_nothing(const struct ws_visit *visit, unsigned lane, ws_bytes bytes)
+static bool changes_nothing(const struct ws_visit *visit, unsigned lane, ws_byte_set bytes)
 {
     uint8_t before[WS_SECTOR_BYTES], after[WS_SECTOR_BYTES];
     value_before(visit, lane, before);
@@ -49,7 +49,7 @@ static bool changes_nothing(const struct ws_visit *visit, unsigned lane, ws_byte
     return true;
 }
 
-static bool writes_same_value(const struct ws_visit *visit, const struct ws_race *race, ws_bytes bytes)
+static bool writes_same_value(const struct ws_visit *visit, const struct ws_race *race, ws_byte_set bytes)
 {
     const struct ws_accessor *earlier = race->earlier.accessor, *later = race->later.accessor;
     if (earlier->form->kind != WS_WRITE || later->form->kind != WS_WRITE)
@@ -73,7 +73,7 @@ static enum ws_race_sort sort_at_mbarrier(const struct ws_visit *visit, const st
 }
 
 static void report(const struct scan *scan, enum ws_race_sort sort, unsigned lane, const struct ws_stamp *old,
-                   unsigned old_lane, ws_bytes bytes)
+                   unsigned old_lane, ws_byte_set bytes)
 {
     const struct ws_visit *visit = scan->visit;
     struct ws_race race =
@@ -89,7 +89,7 @@ static void report(const struct scan *scan, enum ws_race_sort sort, unsigned lan
 }
 
 /* Goes element by element and lane by lane. Returns the bytes that race. */
-static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, enum ws_race_sort sort)
+static ws_byte_set find_races(const struct scan *scan, const struct ws_stamp *old, enum ws_race_sort sort)
 {
     const struct ws_visit *visit = scan->visit;
     const struct ws_accessor *accessor = visit->footprint.accessor,
@@ -99,8 +99,8 @@ static ws_bytes find_races(const struct scan *scan, const struct ws_stamp *old, 
         observers = ws_ledger_stamps(&visit->region->ledger, WS_STRONG_READS, scan->piece->sector);
     struct ws_vantage vantage = {visit->checker, visit->block->task, .block = visit->block,
                                  .warp = visit->footprint.warp};
-    ws_bytes racing = 0, bytes;
-    for (ws_bytes rest = old->bytes & scan->piece->stamp.bytes; rest; rest &= ~bytes) {
+    ws_byte_set racing = 0, bytes;
+    for (ws_byte_set rest = old->bytes & scan->piece->stamp.bytes; rest; rest &= ~bytes) {
         unsigned byte = ws_first_byte(rest);
         bytes = rest & ws_unit_at(accessor, byte) & ws_unit_at(old_accessor, byte);
         WS_EACH_LANE_IN (lane, ws_lanes_at(&scan->piece->stamp, accessor, byte)) {
@@ -136,12 +136,12 @@ static enum ws_race_sort sort_of(const struct scan *scan, const struct ws_stamp 
 }
 
 /* A weak write stands for all that is before it. */
-WS_INLINE ws_bytes replaced(const struct scan *scan, ws_bytes ordered)
+WS_INLINE ws_byte_set replaced(const struct scan *scan, ws_byte_set ordered)
 {
     return scan->visit->footprint.accessor->plane == WS_WEAK_WRITES ? ordered : 0;
 }
 
-static ws_bytes judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_bytes overlap)
+static ws_byte_set judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_byte_set overlap)
 {
     const struct ws_visit *visit = scan->visit;
     enum ws_race_sort sort = sort_of(scan, old);
@@ -154,7 +154,7 @@ static ws_bytes judge_by_lane(struct scan *scan, const struct ws_stamp *old, ws_
         ws_warp_is_known(&visit->checker->knowledge,
                          ws_thread_order(visit->warp, ws_first_lane(lanes))->acquired, old))
         return replaced(scan, overlap);
-    ws_bytes racing = find_races(scan, old, sort);
+    ws_byte_set racing = find_races(scan, old, sort);
 
     /* Bytes that have raced keep only their oldest rival from each instruction. Otherwise a million racing
      * threads would each be compared with all the others. */
@@ -169,12 +169,12 @@ WS_INLINE bool judge(struct scan *scan, struct ws_stamp *old)
 {
     const struct ws_visit *visit = scan->visit;
     const struct ws_stamp *stamp = &scan->piece->stamp;
-    ws_bytes overlap = old->bytes & stamp->bytes;
+    ws_byte_set overlap = old->bytes & stamp->bytes;
     if (!overlap)
         return false;
     bool is_ordered = is_own(visit, stamp, old) ||
                       ws_is_before_warp(&visit->checker->roster, visit->block, visit->footprint.warp, old);
-    ws_bytes needless = is_ordered ? replaced(scan, overlap) : judge_by_lane(scan, old, overlap);
+    ws_byte_set needless = is_ordered ? replaced(scan, overlap) : judge_by_lane(scan, old, overlap);
     old->bytes &= ~needless;
     return needless;
 }
@@ -211,7 +211,7 @@ static uint32_t skip_known(const struct scan *scan, struct ws_stamp_list *list)
 {
     const struct ws_visit *visit = scan->visit;
     const struct ws_known_prefix *prefix = &list->index->prefix;
-    ws_bytes bytes = scan->piece->stamp.bytes;
+    ws_byte_set bytes = scan->piece->stamp.bytes;
     uint32_t sweeps = visit->checker->knowledge.sweeps, first = 0;
     if (prefix->count && prefix->sweeps == sweeps && !(bytes & ~prefix->bytes) &&
         all_lanes_know(visit, prefix->known))
@@ -221,7 +221,7 @@ static uint32_t skip_known(const struct scan *scan, struct ws_stamp_list *list)
     if (list->count - first < LONG_SCAN || !all_lanes_know(visit, known))
         return first;
     /* Stamps of other bytes count too, if they are known: the next access may be to one of those. */
-    ws_bytes cleared = first ? prefix->bytes : UINT32_MAX;
+    ws_byte_set cleared = first ? prefix->bytes : UINT32_MAX;
     for (; first < list->count; first++) {
         const struct ws_stamp *stamp = &list->stamps[first];
         if (is_known(visit->checker, known, stamp))

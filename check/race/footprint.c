@@ -60,12 +60,13 @@ static unsigned split_range(const struct ws_footprint *footprint, struct ws_piec
 struct draft {
     uint64_t sector;
     uint32_t lanes;
-    ws_bytes bytes;
+    ws_byte_set bytes;
     bool is_spread;
 };
 
 /* Adds a lane to a draft of the same sector, if one stamp can tell of both. */
-WS_INLINE bool extend(struct draft *draft, const struct ws_accessor *accessor, unsigned lane, ws_bytes bytes)
+WS_INLINE bool extend(struct draft *draft, const struct ws_accessor *accessor, unsigned lane,
+                      ws_byte_set bytes)
 {
     if (!draft->is_spread && draft->bytes == bytes) {
         bool in_turn =
@@ -110,7 +111,7 @@ static unsigned split_by_lane(const struct ws_footprint *restrict footprint, str
     const struct ws_accessor *accessor = footprint->accessor;
     const struct ws_maker makers[] = {ws_footprint_maker(footprint, false),
                                       ws_footprint_maker(footprint, true)};
-    ws_bytes element = accessor->used_bytes & ws_byte_range(0, accessor->size);
+    ws_byte_set element = accessor->used_bytes & ws_byte_range(0, accessor->size);
     unsigned count = 0;
     for (ws_lanes rest = footprint->lanes; rest;) {
         unsigned lane = ws_first_lane(rest);

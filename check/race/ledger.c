@@ -27,12 +27,12 @@ struct ws_stamps ws_ledger_stamps(const struct ws_ledger *ledger, enum ws_plane 
     return list ? (struct ws_stamps){list->stamps, list->count} : (struct ws_stamps){cell, 1};
 }
 
-static bool touches_word(ws_bytes bytes, unsigned word)
+static bool touches_word(ws_byte_set bytes, unsigned word)
 {
     return bytes & ws_byte_range(word * WORD_BYTES, WORD_BYTES);
 }
 
-uint32_t ws_index_first(const struct ws_stamp_list *list, ws_bytes bytes)
+uint32_t ws_index_first(const struct ws_stamp_list *list, ws_byte_set bytes)
 {
     uint32_t first = list->count;
     for (unsigned word = 0; word < WS_SECTOR_WORDS; word++)

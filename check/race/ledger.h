@@ -13,7 +13,7 @@ enum { WS_SECTOR_WORDS = 8, WS_LONG_LIST = 16, WS_MANY_BLOCKS = -1 };
 /* The first `count` stamps of a list, as far as they touch `bytes`, are part of `known`. */
 struct ws_known_prefix {
     uint32_t count;
-    ws_bytes bytes;
+    ws_byte_set bytes;
     ws_known known;
     uint32_t sweeps; /* Of the knowledge, when this was found. A sweep does not keep `known`. */
 };
@@ -32,12 +32,12 @@ struct ws_stamp_list {
     /* It is pruned at its capacity. That must not depend on the room left by an earlier use, which may have
      * been another thread's: pruning changes the counts of findings. */
     uint32_t count, capacity, room;
-    ws_bytes bytes;   /* Of all its stamps, and perhaps more. */
-    ws_traits traits; /* Likewise. */
-    uint32_t block;   /* Of all its stamps, or WS_MANY_BLOCKS. */
+    ws_byte_set bytes; /* Of all its stamps, and perhaps more. */
+    ws_traits traits;  /* Likewise. */
+    uint32_t block;    /* Of all its stamps, or WS_MANY_BLOCKS. */
     /* Sealed weak reads of this task cover these bytes. */
     uint32_t witness_task;
-    ws_bytes witnessed;
+    ws_byte_set witnessed;
 };
 
 struct ws_ledger {
@@ -80,10 +80,10 @@ static inline struct ws_stamp_list *ws_cell_list(const struct ws_ledger *ledger,
 
 struct ws_stamps ws_ledger_stamps(const struct ws_ledger *ledger, enum ws_plane plane, uint64_t sector);
 
-uint32_t ws_index_first(const struct ws_stamp_list *list, ws_bytes bytes);
+uint32_t ws_index_first(const struct ws_stamp_list *list, ws_byte_set bytes);
 
 /* No stamp before this one touches these bytes. */
-static inline uint32_t ws_list_first(const struct ws_stamp_list *list, ws_bytes bytes)
+static inline uint32_t ws_list_first(const struct ws_stamp_list *list, ws_byte_set bytes)
 {
     if (!(list->bytes & bytes))
         return list->count;

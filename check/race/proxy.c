@@ -39,7 +39,7 @@ static void check_write(const struct reading *reading, const struct ws_piece *pi
     if (!(writer->traits & WS_THREAD_WRITE) ||
         ws_stamp_task(&checker->roster, write) != visit->block->task->id)
         return;
-    for (ws_bytes rest = write->bytes & piece->stamp.bytes; rest;
+    for (ws_byte_set rest = write->bytes & piece->stamp.bytes; rest;
          rest &= ~ws_unit_at(writer, ws_first_byte(rest))) {
         unsigned byte = ws_first_byte(rest), lane = ws_first_lane(ws_lanes_at(write, writer, byte));
         if (ws_has_aspect(&checker->knowledge, reading->vantage.known, reading->aspect, write->by, lane,

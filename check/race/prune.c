@@ -7,7 +7,7 @@ enum { COVER_SLOTS = 8, SHORT_LIST = 32 };
 struct cover {
     ws_traits traits; /* 0 in an unused slot. */
     uint32_t task;    /* The earliest seen. */
-    ws_bytes by_later_tasks, by_task, by_sealed;
+    ws_byte_set by_later_tasks, by_task, by_sealed;
 };
 
 /* Finds the last stamp seen that the same threads made at the same instruction. */

@@ -7,8 +7,6 @@
 #include "check/race/idiom.h"
 #include "check/race/miss.h"
 
-enum { HOST_PAGE_BYTES = 4096 };
-
 /* Of the races with one pair of lines, the first of the highest rank is shown: the repair for threads that
  * are closer together would not be enough. */
 enum rank { RANK_NONE, RANK_WARNING, RANK_IN_WARP, RANK_IN_BLOCK, RANK_BETWEEN_BLOCKS };
@@ -44,9 +42,8 @@ struct ws_race ws_race_at(const struct ws_visit *visit, unsigned lane, uint64_t 
 static uint64_t party_key(struct ws_race_checker *checker, const struct ws_party *party)
 {
     if (!party->accessor) {
-        /* Only this much of an address is the same in every run of the program. */
         struct ws_host_call call = checker->roster.tasks.items[party->task].call;
-        return ws_hash_text(call.return_address % HOST_PAGE_BYTES, call.name ? call.name : "");
+        return ws_hash_text(ws_call_site_key(call), call.name ? call.name : "");
     }
     return ws_source_facts(&checker->sources, party->accessor).place_key;
 }

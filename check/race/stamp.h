@@ -3,11 +3,7 @@
 #define WS_CHECK_RACE_STAMP_H
 
 #include "check/race/accessor.h"
-
-enum { WS_SECTOR_BYTES = 32 };
-
-/* A set of a sector's bytes: bit N is byte N. */
-typedef uint32_t ws_bytes;
+#include "memory/image.h"
 
 /* One instruction, run by one warp. */
 struct ws_maker {
@@ -23,21 +19,21 @@ struct ws_stamp {
     /* The lanes that each touched all the bytes. But if `by.is_spread`, each element was touched by the lane
      * after that of the element before, and this is the lane of the sector's first element, modulo 32. */
     uint32_t lanes;
-    ws_bytes bytes;
+    ws_byte_set bytes;
 };
 
-static inline ws_bytes ws_byte_range(unsigned first, unsigned count)
+static inline ws_byte_set ws_byte_range(unsigned first, unsigned count)
 {
     return ((UINT64_C(1) << count) - 1) << first;
 }
 
-static inline unsigned ws_first_byte(ws_bytes bytes)
+static inline unsigned ws_first_byte(ws_byte_set bytes)
 {
     return (unsigned)__builtin_ctz(bytes);
 }
 
 /* The bytes that are ordered together with this one: a lane's, or one element of a strong vector. */
-static inline ws_bytes ws_unit_at(const struct ws_accessor *accessor, unsigned byte)
+static inline ws_byte_set ws_unit_at(const struct ws_accessor *accessor, unsigned byte)
 {
     unsigned size = ws_is_strong(accessor) ? accessor->form->element_size : accessor->size;
     return ws_byte_range(byte & -size, size);
@@ -56,7 +52,7 @@ static inline ws_lanes ws_lanes_at(const struct ws_stamp *stamp, const struct ws
 static inline ws_lanes ws_stamp_lanes(const struct ws_stamp *stamp, const struct ws_accessor *accessor)
 {
     ws_lanes lanes = 0;
-    for (ws_bytes rest = stamp->bytes; rest; rest &= ~ws_unit_at(accessor, ws_first_byte(rest)))
+    for (ws_byte_set rest = stamp->bytes; rest; rest &= ~ws_unit_at(accessor, ws_first_byte(rest)))
         lanes |= ws_lanes_at(stamp, accessor, ws_first_byte(rest));
     return lanes;
 }

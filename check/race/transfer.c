@@ -76,7 +76,7 @@ static void compare_with_transfer(const struct side *side, const struct ws_race_
 }
 
 static void compare_with_stamp(const struct side *side, const struct ws_stamp *old, uint64_t sector,
-                               ws_bytes overlap)
+                               ws_byte_set overlap)
 {
     const struct ws_roster *roster = &side->checker->roster;
     const struct ws_accessor *accessor = ws_stamp_accessor(roster, old);

@@ -45,8 +45,8 @@ static enum ws_status from_raw(struct ws_number_array *array, const struct ws_te
     return WS_OK;
 }
 
-static enum ws_status from_text_file(struct ws_number_array *array, const struct ws_text *content, const char *path,
-                                     struct ws_arena *arena, struct ws_error *error)
+static enum ws_status from_text_file(struct ws_number_array *array, const struct ws_text *content,
+                                     const char *path, struct ws_arena *arena, struct ws_error *error)
 {
     const char *text = ws_text_chars(content);
     if (strlen(text) + 1 < content->length) { /* A program may have written its string's NUL. */

@@ -44,8 +44,8 @@ enum ws_status ws_array_load(struct ws_number_array *array, const char *path, st
  * and only a file can have a header row. */
 enum ws_status ws_array_from_text(struct ws_number_array *array, const char *text, const char *path,
                                   struct ws_arena *arena, struct ws_error *error);
-enum ws_status ws_array_from_npy(struct ws_number_array *array, const struct ws_text *content, const char *path,
-                                 struct ws_arena *arena, struct ws_error *error);
+enum ws_status ws_array_from_npy(struct ws_number_array *array, const struct ws_text *content,
+                                 const char *path, struct ws_arena *arena, struct ws_error *error);
 
 enum ws_status ws_array_save(const struct ws_number_array *array, const char *path, struct ws_error *error);
 void ws_array_to_text(const struct ws_number_array *array, unsigned columns, struct ws_text *out);

@@ -96,8 +96,8 @@ static enum ws_status read_type(const char *quoted, struct ws_number_array *arra
     return ws_error_help(error, "save it with `astype('%s')`, or pass it as %s", wanted->numpy, stored->name);
 }
 
-enum ws_status ws_array_from_npy(struct ws_number_array *array, const struct ws_text *content, const char *path,
-                                 struct ws_arena *arena, struct ws_error *error)
+enum ws_status ws_array_from_npy(struct ws_number_array *array, const struct ws_text *content,
+                                 const char *path, struct ws_arena *arena, struct ws_error *error)
 {
     size_t data_at = 0;
     const char *header = read_header(content, &data_at, arena);

@@ -27,8 +27,8 @@ const char *ws_buffer_title(struct ws_arena *arena, const char *label)
 }
 
 /* Writes the new buffer's address to `pointer`. */
-static enum ws_status allocate(struct ws_buffers *buffers, const struct ws_number_array *array, const char *label,
-                               uint8_t *pointer)
+static enum ws_status allocate(struct ws_buffers *buffers, const struct ws_number_array *array,
+                               const char *label, uint8_t *pointer)
 {
     struct ws_buffer buffer = {label, ws_buffer_title(buffers->parser.arena, label), *array, NULL, 0};
     struct ws_memory_request request = {

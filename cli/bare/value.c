@@ -25,14 +25,16 @@ static enum ws_status make_room(struct ws_value_parser *parser, struct ws_number
     return WS_OK;
 }
 
-static enum ws_status fill_zeros(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
+static enum ws_status fill_zeros(struct ws_value_parser *parser, struct ws_number_array *array,
+                                 const char *fill)
 {
     (void)parser;
     array->is_undefined = strcmp(fill, "undefined") == 0;
     return WS_OK;
 }
 
-static enum ws_status fill_iota(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
+static enum ws_status fill_iota(struct ws_value_parser *parser, struct ws_number_array *array,
+                                const char *fill)
 {
     (void)fill;
     if (make_room(parser, array) != WS_OK)
@@ -54,7 +56,8 @@ static bool parse_range(struct ws_value_parser *parser, const struct ws_element_
            ws_element_is_less(type, range[0], range[1]);
 }
 
-static enum ws_status fill_random(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
+static enum ws_status fill_random(struct ws_value_parser *parser, struct ws_number_array *array,
+                                  const char *fill)
 {
     const struct ws_element_type *type = array->type;
     const char *limits = strchr(fill, '(');
@@ -87,7 +90,8 @@ static const struct pattern *find_pattern(const char *fill)
     return NULL;
 }
 
-static enum ws_status fill_from_list(struct ws_value_parser *parser, struct ws_number_array *array, const char *fill)
+static enum ws_status fill_from_list(struct ws_value_parser *parser, struct ws_number_array *array,
+                                     const char *fill)
 {
     bool is_bracketed = fill[0] == '[' && ws_ends_with(fill, "]");
     const char *list = is_bracketed ? trimmed(parser->arena, fill + 1, strlen(fill) - 2) : fill;
@@ -105,8 +109,8 @@ static enum ws_status fill_from_list(struct ws_value_parser *parser, struct ws_n
                          "a list of numbers, or a .npy, .bin or .txt file");
 }
 
-static enum ws_status fill_array(struct ws_value_parser *parser, struct ws_number_array *array, bool has_count,
-                                 const char *fill)
+static enum ws_status fill_array(struct ws_value_parser *parser, struct ws_number_array *array,
+                                 bool has_count, const char *fill)
 {
     const struct pattern *pattern = find_pattern(fill);
     if (pattern && !has_count)
@@ -127,7 +131,8 @@ static enum ws_status fill_array(struct ws_value_parser *parser, struct ws_numbe
 }
 
 /* `text` follows the opening bracket. */
-static enum ws_status parse_array(struct ws_value_parser *parser, struct ws_given_value *value, const char *text)
+static enum ws_status parse_array(struct ws_value_parser *parser, struct ws_given_value *value,
+                                  const char *text)
 {
     size_t digits = strspn(text, "0123456789");
     const char *rest = text + digits;
@@ -141,7 +146,8 @@ static enum ws_status parse_array(struct ws_value_parser *parser, struct ws_give
     return fill_array(parser, &value->array, digits > 0, rest[1] ? rest + 2 : "zeros");
 }
 
-static enum ws_status parse_scalar(struct ws_value_parser *parser, struct ws_given_value *value, const char *text)
+static enum ws_status parse_scalar(struct ws_value_parser *parser, struct ws_given_value *value,
+                                   const char *text)
 {
     uint64_t bits;
     if (!ws_element_parse(value->array.type, text, &bits))
@@ -178,7 +184,8 @@ static size_t field_length(const char *text)
     return length;
 }
 
-static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_given_value *value, const char *text)
+static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_given_value *value,
+                                   const char *text)
 {
     if (!ws_ends_with(text, "}"))
         return ws_fail(parser->error, WS_BAD_INPUT, "the struct does not end with `}`");
@@ -198,8 +205,8 @@ static enum ws_status parse_struct(struct ws_value_parser *parser, struct ws_giv
     return WS_OK;
 }
 
-static enum ws_status parse_untyped(struct ws_value_parser *parser, struct ws_given_value *value, const char *text,
-                                    const struct ws_element_type *plain_type)
+static enum ws_status parse_untyped(struct ws_value_parser *parser, struct ws_given_value *value,
+                                    const char *text, const struct ws_element_type *plain_type)
 {
     if (ws_is_array_file(text) && (!strchr(text, '=') || access(text, F_OK) == 0)) {
         value->kind = WS_VALUE_ARRAY;
@@ -215,7 +222,7 @@ static enum ws_status parse_untyped(struct ws_value_parser *parser, struct ws_gi
 }
 
 struct ws_given_value *ws_value_parse(struct ws_value_parser *parser, const char *text,
-                                const struct ws_element_type *plain_type)
+                                      const struct ws_element_type *plain_type)
 {
     struct ws_given_value *value = WS_ARENA_NEW(parser->arena, struct ws_given_value, 1);
     value->is_inline = ws_starts_with(text, inline_word);

@@ -13,7 +13,7 @@ enum ws_value_kind { WS_VALUE_SCALAR, WS_VALUE_ARRAY, WS_VALUE_NULL, WS_VALUE_ST
 struct ws_given_value {
     enum ws_value_kind kind;
     struct ws_number_array array; /* A scalar is an array of one. */
-    bool is_inline;        /* The array lies in the struct or variable itself, not behind a pointer. */
+    bool is_inline;               /* The array lies in the struct or variable itself, not behind a pointer. */
     struct ws_given_value *first_field, *next_field;
 };
 
@@ -26,6 +26,6 @@ struct ws_value_parser {
 
 /* A number with no type is read as `plain_type`, unless that is NULL. Returns NULL on an error. */
 struct ws_given_value *ws_value_parse(struct ws_value_parser *parser, const char *text,
-                                const struct ws_element_type *plain_type);
+                                      const struct ws_element_type *plain_type);
 
 #endif

@@ -83,9 +83,9 @@ static void fuzz_each_launch(struct ws_fuzzer *fuzzer, const launch_list *launch
             return;
         }
         fuzzer->round = (struct ws_fuzz_round){.number = i,
-                                          .launch = (int64_t)launches->items[i].number,
-                                          .kernel = launches->items[i].kernel,
-                                          .is_trial = fuzzer->results->processes.count == 1};
+                                               .launch = (int64_t)launches->items[i].number,
+                                               .kernel = launches->items[i].kernel,
+                                               .is_trial = fuzzer->results->processes.count == 1};
         fuzzer->results->campaign.lone_launches++;
         ws_play_round(fuzzer, launches->count - i);
     }

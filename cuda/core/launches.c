@@ -86,8 +86,8 @@ void **ws_pack_arguments(const struct ws_loaded_kernel *kernel, void *const *arg
     return packed;
 }
 
-enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_loaded_kernel *kernel, void *const *extra,
-                                void ***arguments)
+enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_loaded_kernel *kernel,
+                                void *const *extra, void ***arguments)
 {
     enum { BUFFER_POINTER = 1, BUFFER_SIZE };
     uint8_t *buffer = NULL;
@@ -150,8 +150,8 @@ enum cuda_error ws_launch_kernel(struct ws_call *call, const struct ws_loaded_ke
 }
 
 /* As on a GPU, `__launch_bounds__` plays no part. */
-uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel, uint32_t threads,
-                             size_t dynamic_shared_bytes)
+uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
+                             uint32_t threads, size_t dynamic_shared_bytes)
 {
     if (threads > gpu->threads_per_block || dynamic_shared_bytes > kernel->dynamic_shared_limit)
         return 0;
@@ -161,8 +161,8 @@ uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_loaded_ke
 }
 
 /* A search, so that it always agrees with the occupancy. */
-uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel, uint32_t threads,
-                                uint32_t blocks)
+uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
+                                uint32_t threads, uint32_t blocks)
 {
     uint32_t enough = 0, too_much = kernel->dynamic_shared_limit + 1;
     while (too_much - enough > 1) {

@@ -36,18 +36,18 @@ void ws_queue_kernel(const struct ws_kernel_work *work, struct ws_stream *queue,
 void **ws_pack_arguments(const struct ws_loaded_kernel *kernel, void *const *arguments);
 
 /* The address of each argument in the buffer that an `extra` list gives, as an array to free. */
-enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_loaded_kernel *kernel, void *const *extra,
-                                void ***arguments);
+enum cuda_error ws_unpack_extra(struct ws_call *call, const struct ws_loaded_kernel *kernel,
+                                void *const *extra, void ***arguments);
 
 const struct ptx_variable *ws_kernel_parameter(const struct ws_loaded_kernel *kernel, size_t index);
 
 /* Blocks on one SM; 0 if such a block cannot be launched. */
-uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel, uint32_t threads,
-                             size_t dynamic_shared_bytes);
+uint32_t ws_kernel_occupancy(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
+                             uint32_t threads, size_t dynamic_shared_bytes);
 
 /* The most dynamic shared memory with which an SM still holds that many blocks. */
-uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel, uint32_t threads,
-                                uint32_t blocks);
+uint32_t ws_kernel_spare_shared(const struct ws_gpu *gpu, const struct ws_loaded_kernel *kernel,
+                                uint32_t threads, uint32_t blocks);
 
 enum cuda_error ws_set_dynamic_shared_limit(struct ws_call *call, struct ws_loaded_kernel *kernel, int bytes);
 

@@ -9,8 +9,8 @@ static const char *copy_error_name(enum cuda_error error)
 }
 
 /* The pitches and the width are in elements. */
-static enum cuda_error copy(struct ws_call *call, const struct ws_blas_arguments *given, struct ws_transfer_side from,
-                            struct ws_transfer_side to, struct ws_extent extent)
+static enum cuda_error copy(struct ws_call *call, const struct ws_blas_arguments *given,
+                            struct ws_transfer_side from, struct ws_transfer_side to, struct ws_extent extent)
 {
     WS_TRY(ws_check_blas_size(call, "n", given->n, 0));
     WS_TRY(ws_check_blas_size(call, "lda", given->lda, given->m));
@@ -24,8 +24,8 @@ static enum cuda_error copy(struct ws_call *call, const struct ws_blas_arguments
 }
 
 /* The real library leaves most mistakes to the runtime's copy, and has one status for all its failures. */
-static enum cuda_error move(struct ws_call *call, const struct ws_blas_arguments *given, struct ws_transfer_side from,
-                            struct ws_transfer_side to, struct ws_extent extent)
+static enum cuda_error move(struct ws_call *call, const struct ws_blas_arguments *given,
+                            struct ws_transfer_side from, struct ws_transfer_side to, struct ws_extent extent)
 {
     static const struct ws_library_terms terms = {"cublas", copy_error_name};
     WS_TRY(ws_check_blas_size(call, "elemSize", given->element_bytes, 1));
@@ -51,5 +51,6 @@ enum cuda_error ws_blas_move_matrix(struct ws_call *call, const struct ws_blas_a
     WS_TRY(ws_check_blas_size(call, "lda", given->lda, 1));
     WS_TRY(ws_check_blas_size(call, "ldb", given->ldb, 1));
     return move(call, given, (struct ws_transfer_side){given->a, .pitch = given->lda},
-                (struct ws_transfer_side){given->b, .pitch = given->ldb}, (struct ws_extent){given->m, given->n, 1});
+                (struct ws_transfer_side){given->b, .pitch = given->ldb},
+                (struct ws_extent){given->m, given->n, 1});
 }

@@ -13,8 +13,9 @@ static struct ws_transfer_side in_memory(const void *pointer, size_t pitch)
     return (struct ws_transfer_side){.address = (uintptr_t)pointer, .pitch = pitch};
 }
 
-static enum cuda_error copy_rows(struct ws_call *call, struct ws_transfer_side to, struct ws_transfer_side from, size_t width,
-                                 size_t height, int kind, ws_handle stream)
+static enum cuda_error copy_rows(struct ws_call *call, struct ws_transfer_side to,
+                                 struct ws_transfer_side from, size_t width, size_t height, int kind,
+                                 ws_handle stream)
 {
     struct ws_transfer transfer = ws_transfer_in(stream, (struct cuda_extent){width, height, 1});
     transfer.to = to;
@@ -73,8 +74,8 @@ static enum cuda_error flatten(struct ws_call *call, struct ws_transfer_side *si
     return cudaSuccess;
 }
 
-static enum cuda_error copy_run(struct ws_call *call, struct ws_transfer_side to, struct ws_transfer_side from, size_t size,
-                                int kind, ws_handle stream)
+static enum cuda_error copy_run(struct ws_call *call, struct ws_transfer_side to,
+                                struct ws_transfer_side from, size_t size, int kind, ws_handle stream)
 {
     WS_TRY(ws_direct_transfer(call, &(struct ws_transfer){.to = to, .from = from}, kind));
     WS_TRY(flatten(call, &to, size));

@@ -15,16 +15,18 @@ struct ws_transfer ws_transfer_in(ws_handle stream, struct cuda_extent extent)
     };
 }
 
-static struct ws_transfer_side side_of(ws_handle array, struct cuda_pitched_pointer box, struct cuda_position start)
+static struct ws_transfer_side side_of(ws_handle array, struct cuda_pitched_pointer box,
+                                       struct cuda_position start)
 {
     return (struct ws_transfer_side){.address = (uintptr_t)box.ptr,
-                            .pitch = box.pitch,
-                            .slice_pitch = box.pitch * box.ysize,
-                            .array = array,
-                            .start = {start.x, start.y, start.z}};
+                                     .pitch = box.pitch,
+                                     .slice_pitch = box.pitch * box.ysize,
+                                     .array = array,
+                                     .start = {start.x, start.y, start.z}};
 }
 
-static enum cuda_error check_pitch(struct ws_call *call, const struct ws_transfer_side *side, struct ws_extent extent)
+static enum cuda_error check_pitch(struct ws_call *call, const struct ws_transfer_side *side,
+                                   struct ws_extent extent)
 {
     if (side->array || !extent.width || !extent.height || !extent.depth)
         return cudaSuccess;
@@ -58,7 +60,8 @@ enum cuda_error ws_direct_transfer(struct ws_call *call, struct ws_transfer *tra
 }
 
 /* With an array, the width and both x count elements. `size` is theirs, or 0 before one is met. */
-static enum cuda_error find_element_size(struct ws_call *call, const struct ws_transfer_side *side, size_t *size)
+static enum cuda_error find_element_size(struct ws_call *call, const struct ws_transfer_side *side,
+                                         size_t *size)
 {
     struct ws_texture_image image;
     if (!side->array)

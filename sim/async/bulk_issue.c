@@ -223,11 +223,11 @@ static bool issue_to(const struct issue *issue, struct ws_bulk_copy copy, uint32
     if (!check_tile(issue, &copy, ws_loads_tile(issue->operands->insn) ? WS_WRITE : WS_READ))
         return false;
     struct ws_bulk_transfer transfer = {issue->warp->block,
-                                   issue->operands,
-                                   ws_issuer_of(issue->warp, issue->op, ws_lane_bit(issue->lane)),
-                                   &copy,
-                                   .rows = ws_rows_of(&copy),
-                                   .is_repeat = is_repeat};
+                                        issue->operands,
+                                        ws_issuer_of(issue->warp, issue->op, ws_lane_bit(issue->lane)),
+                                        &copy,
+                                        .rows = ws_rows_of(&copy),
+                                        .is_repeat = is_repeat};
     bool is_issued = issue_transfer(issue, &transfer, peer);
     WS_VEC_FREE(&transfer.rows);
     return is_issued;

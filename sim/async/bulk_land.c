@@ -47,7 +47,8 @@ static void spoil(struct ws_block *block, const struct ws_issuer *issuer, struct
     }
 }
 
-static void reduce_bytes(const struct ws_bulk_transfer *transfer, struct end to, struct end from, uint32_t size)
+static void reduce_bytes(const struct ws_bulk_transfer *transfer, struct end to, struct end from,
+                         uint32_t size)
 {
     const struct ws_tensor *tensor = &transfer->copy->tensor;
     enum ptx_type type = tensor->rank ? tensor->type : transfer->op->insn->type;

@@ -22,7 +22,7 @@ static struct ws_cached_copy copy_on(struct ws_caches *caches, uint32_t sm, stru
         copy.store = (struct ws_place){write->context, ((const struct ws_op *)write->operation)->pc};
         copy.store_sm = write->writer.sm;
     }
-    memcpy(copy.oldest, image.bytes + offset, WS_SECTOR - offset);
+    memcpy(copy.oldest, image.bytes + offset, WS_SECTOR_BYTES - offset);
     return copy;
 }
 
@@ -39,9 +39,9 @@ size_t ws_inspect_caches(const struct ws_device *device, uint64_t address, uint3
                          struct ws_arena *arena, struct ws_cached_copy **copies)
 {
     const struct ws_allocation *allocation = ws_memory_find(device->memory, address);
-    unsigned offset = address % WS_SECTOR;
+    unsigned offset = address % WS_SECTOR_BYTES;
     if (!device->weak || !allocation || allocation->kind == WS_MEMORY_REGISTERED ||
-        size > WS_SECTOR - offset || size > allocation->address + allocation->size - address)
+        size > WS_SECTOR_BYTES - offset || size > allocation->address + allocation->size - address)
         return 0;
     struct ws_patch patch = {address - offset, ws_bit_mask(size) << offset};
     struct ws_sector_image image;

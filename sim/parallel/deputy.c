@@ -98,8 +98,8 @@ static void on_warp_sync(void *self, void *block, uint32_t warp, ws_lanes lanes)
 
 static void on_barrier_arrive(void *self, void *block, uint32_t barrier, uint32_t warp, ws_lanes lanes)
 {
-    *add_entry(self, sizeof(struct ws_diary_entry)) =
-        (struct ws_diary_entry){.kind = WS_ENTRY_BARRIER_ARRIVE, .warp = warp, .barrier = barrier, .lanes = lanes};
+    *add_entry(self, sizeof(struct ws_diary_entry)) = (struct ws_diary_entry){
+        .kind = WS_ENTRY_BARRIER_ARRIVE, .warp = warp, .barrier = barrier, .lanes = lanes};
     TELL_DEPUTY((struct ws_scout *)self, on_barrier_arrive, block, barrier, warp, lanes);
 }
 

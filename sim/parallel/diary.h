@@ -83,10 +83,10 @@ WS_INLINE void *ws_diary_add_access(struct ws_diary *diary, enum ws_entry_kind k
     size_t offset_bytes = has_offsets ? WS_WARP_SIZE * sizeof *access->offsets : 0;
     struct ws_access_entry *entry = ws_diary_add(diary, sizeof *entry + offset_bytes + more);
     entry->entry = (struct ws_diary_entry){.kind = kind,
-                                     .warp = access->warp,
-                                     .consecutive = access->consecutive,
-                                     .has_offsets = has_offsets,
-                                     .lanes = access->lanes};
+                                           .warp = access->warp,
+                                           .consecutive = access->consecutive,
+                                           .has_offsets = has_offsets,
+                                           .lanes = access->lanes};
     entry->op = access->op;
     entry->context = access->place.context;
     entry->allocation = access->allocation;

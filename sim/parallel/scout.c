@@ -106,7 +106,8 @@ void ws_scout_note_signal(struct ws_scout *scout, const struct ws_block *block)
 
 static void record_mark(struct ws_scout *scout, enum ws_entry_kind kind)
 {
-    *(struct ws_diary_entry *)ws_diary_add(scout->diary, sizeof(struct ws_diary_entry)) = (struct ws_diary_entry){.kind = kind};
+    *(struct ws_diary_entry *)ws_diary_add(scout->diary, sizeof(struct ws_diary_entry)) =
+        (struct ws_diary_entry){.kind = kind};
 }
 
 static bool run_next_block(struct ws_scout *scout)
@@ -124,8 +125,8 @@ static struct ws_diary_totals totals_since(const struct ws_scout *scout, struct 
 {
     const struct ws_device *device = &scout->device;
     return (struct ws_diary_totals){scout->task.warp_instructions, scout->task.thread_instructions,
-                              device->signals - start.signals, device->effects - start.effects,
-                              device->retries - start.retries};
+                                    device->signals - start.signals, device->effects - start.effects,
+                                    device->retries - start.retries};
 }
 
 /* What it has worked out about branches holds for any chunk, so it keeps that. */

@@ -47,7 +47,8 @@ static bool only_counts(const struct ptx_insn *insn)
 }
 
 /* Shared memory has no arithmetic on floats: each lane loops on a load and a compare-and-swap. */
-static void time_swap_loop(struct ws_timing *timing, const struct ws_warp_request *request, double pass_cycles)
+static void time_swap_loop(struct ws_timing *timing, const struct ws_warp_request *request,
+                           double pass_cycles)
 {
     struct ws_warp_timing *warp = timing->running;
     const struct ws_gpu_timing *gpu = timing->gpu;
@@ -147,7 +148,8 @@ static void count_request(struct ws_counters *counters, enum ws_access_kind kind
                                           : ws_lane_count(request->lanes) - footprint->address_count;
     else
         counters->ideal_sectors +=
-            ws_align_up((uint64_t)footprint->address_count * request->size, WS_SECTOR) / WS_SECTOR;
+            ws_align_up((uint64_t)footprint->address_count * request->size, WS_SECTOR_BYTES) /
+            WS_SECTOR_BYTES;
 }
 
 static void time_global(struct ws_timing *timing, const struct ws_access_form *form,
@@ -156,7 +158,7 @@ static void time_global(struct ws_timing *timing, const struct ws_access_form *f
     const struct ws_gpu_timing *gpu = timing->gpu;
     struct ws_warp_timing *warp = timing->running;
     const struct ptx_insn *insn = warp->now.insn;
-    bool is_whole = footprint->address_count * request->size == footprint->sector_count * WS_SECTOR;
+    bool is_whole = footprint->address_count * request->size == footprint->sector_count * WS_SECTOR_BYTES;
     /* ptxas has one lane do the work of a warp whose integer atomics all name one word. */
     if (footprint->address_count == 1 && !is_float(insn))
         footprint->lines[0].crowd = 1;

@@ -7,7 +7,7 @@ static ws_ticks move_run(struct ws_timing *timing, uint64_t address, uint32_t si
     ws_ticks done = 0, at = timing->running->now.issued;
     for (uint64_t end = address + size; address < end; address = ws_align_up(address + 1, WS_LINE_BYTES)) {
         uint32_t first = address % WS_LINE_BYTES, last = WS_MIN(first + (end - address), WS_LINE_BYTES) - 1;
-        unsigned sectors = ws_bit_mask(last / WS_SECTOR + 1) & ~ws_bit_mask(first / WS_SECTOR);
+        unsigned sectors = ws_bit_mask(last / WS_SECTOR_BYTES + 1) & ~ws_bit_mask(first / WS_SECTOR_BYTES);
         uint64_t line = address / WS_LINE_BYTES;
         ws_raise(&done, reads ? ws_read_line(timing, line, sectors, at)
                               : ws_write_line(timing, line, sectors, true, at));

@@ -19,7 +19,7 @@ void ws_coalesce(const struct ws_warp_request *request, struct ws_line_footprint
     footprint->line_count = footprint->sector_count = footprint->address_count = 0;
     WS_EACH_LANE_IN (lane, request->lanes) {
         uint32_t index = find_line(footprint, request->addresses[lane] / WS_LINE_BYTES);
-        uint32_t offset = request->addresses[lane] % WS_LINE_BYTES, sector = 1u << offset / WS_SECTOR;
+        uint32_t offset = request->addresses[lane] % WS_LINE_BYTES, sector = 1u << offset / WS_SECTOR_BYTES;
         struct ws_line_use *use = &footprint->lines[index];
         if (!use->sectors)
             memset(crowds[index], 0, sizeof crowds[index]);
@@ -31,8 +31,8 @@ void ws_coalesce(const struct ws_warp_request *request, struct ws_line_footprint
 }
 
 /* The most different words that these lanes want from one bank. A wide lane covers `words` banks. */
-static uint32_t count_passes(const struct ws_warp_request *request, ws_lanes lanes, unsigned banks, unsigned words,
-                             bool takes_turns)
+static uint32_t count_passes(const struct ws_warp_request *request, ws_lanes lanes, unsigned banks,
+                             unsigned words, bool takes_turns)
 {
     uint64_t wanted[MOST_BANKS][WS_WARP_SIZE];
     uint8_t counts[MOST_BANKS] = {0};
@@ -74,7 +74,8 @@ static bool walks_a_column(const struct ws_warp_request *request, unsigned banks
 
 /* A wide access goes in phases, each of as many lanes as fill the banks once. Twice as many fit if the lanes
  * share their addresses in pairs. */
-struct ws_wavefronts ws_count_wavefronts(const struct ws_warp_request *request, unsigned banks, bool takes_turns)
+struct ws_wavefronts ws_count_wavefronts(const struct ws_warp_request *request, unsigned banks,
+                                         bool takes_turns)
 {
     unsigned words = WS_MAX(request->size / WORD_BYTES, 1), phase = WS_MAX(banks / words, 1);
     if (words > 1 && !takes_turns && (pairs_up(request, 1) || pairs_up(request, 2)))

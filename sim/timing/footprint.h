@@ -31,6 +31,7 @@ struct ws_wavefronts {
 };
 
 /* Lanes that name the same word share a pass over the banks, unless `takes_turns`, as atomics do. */
-struct ws_wavefronts ws_count_wavefronts(const struct ws_warp_request *request, unsigned banks, bool takes_turns);
+struct ws_wavefronts ws_count_wavefronts(const struct ws_warp_request *request, unsigned banks,
+                                         bool takes_turns);
 
 #endif

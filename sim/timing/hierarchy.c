@@ -9,7 +9,7 @@ enum { QUEUE_CYCLES = 1000 };
 
 static uint32_t bytes_of(unsigned sectors)
 {
-    return ws_lane_count(sectors) * WS_SECTOR;
+    return ws_lane_count(sectors) * WS_SECTOR_BYTES;
 }
 
 static ws_ticks length_of(unsigned sectors, double bytes_per_cycle, double requests_per_cycle)

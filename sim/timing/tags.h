@@ -7,7 +7,7 @@
 #include "memory/image.h"
 #include "sim/timing/moment.h"
 
-enum { WS_LINE_SECTORS = 4, WS_LINE_BYTES = WS_LINE_SECTORS * WS_SECTOR, WS_WAYS = 8 };
+enum { WS_LINE_SECTORS = 4, WS_LINE_BYTES = WS_LINE_SECTORS * WS_SECTOR_BYTES, WS_WAYS = 8 };
 
 struct ws_tag {
     uint64_t line : 56; /* Never 0 in a tag that is in use. */

@@ -8,7 +8,8 @@ struct ws_undefined ws_image_undefined(struct ws_warp *warp, const struct ws_op 
 {
     struct ws_undefined value = {0};
     for (unsigned byte = 0; byte < size; byte++) {
-        uint32_t state = ws_image_state(image, offset % WS_SECTOR + byte), tag = state >> WS_SHADOW_TAG_SHIFT;
+        uint32_t state = ws_image_state(image, offset % WS_SECTOR_BYTES + byte),
+                 tag = state >> WS_SHADOW_TAG_SHIFT;
         if (state == WS_NEVER_WRITTEN && !value.bits)
             tag = ws_unwritten_memory_tag(warp, ws_place_of(warp, op), &reach->region, offset + byte, lane);
         value = ws_undefined_union(
@@ -27,7 +28,7 @@ static void load_lane(struct ws_warp *warp, const struct ws_op *op, const struct
     uint64_t offset = reach->base + reach->offsets[lane];
     for (unsigned element = 0; element < access->elements; element++, offset += size) {
         uint64_t value = 0;
-        memcpy(&value, image->bytes + offset % WS_SECTOR, size);
+        memcpy(&value, image->bytes + offset % WS_SECTOR_BYTES, size);
         ws_write_lane(ws_register(&warp->exec, access->dst[element]),
                       size > sizeof(uint32_t) ? WS_LANES64 : WS_LANES32, lane, (value ^ sign) - sign);
         if (image->undefined && warp->block->grid->tracks_undefined)

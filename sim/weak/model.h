@@ -72,7 +72,7 @@ void ws_find_sectors(struct ws_sectors *sectors, const struct ws_op *op, const s
 /* Where the lane's access starts in its sector. */
 static inline unsigned ws_offset_in_sector(const struct ws_reach *reach, unsigned lane)
 {
-    return (reach->base + reach->offsets[lane]) % WS_SECTOR;
+    return (reach->base + reach->offsets[lane]) % WS_SECTOR_BYTES;
 }
 
 /* Choices: choices.c. */

@@ -6,7 +6,7 @@ static const struct ws_agent writer = {.sm = 0}, stranger = {.block = 1, .sm = 1
 
 static struct ws_patch word_at(uint64_t sector)
 {
-    return (struct ws_patch){sector * WS_SECTOR, 0xf};
+    return (struct ws_patch){sector * WS_SECTOR_BYTES, 0xf};
 }
 
 static unsigned count_writes(struct ws_caches *caches, struct ws_patch patch)

@@ -146,7 +146,7 @@ static bool confirms(void *self, struct ws_stop *stop)
 }
 
 struct ws_debug_agent *ws_agent_attach(struct ws_uplink *uplink, struct ws_device *device,
-                                 struct ws_findings *findings)
+                                       struct ws_findings *findings)
 {
     struct ws_debug_agent *agent = WS_NEW(struct ws_debug_agent);
     *agent = (struct ws_debug_agent){.uplink = uplink, .device = device, .findings = findings};

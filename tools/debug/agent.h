@@ -10,7 +10,7 @@ struct ws_debug_agent;
 
 /* After the device's other observers. It lives as long as the process. */
 struct ws_debug_agent *ws_agent_attach(struct ws_uplink *uplink, struct ws_device *device,
-                                 struct ws_findings *findings);
+                                       struct ws_findings *findings);
 
 /* As a checked launch begins. */
 void ws_agent_meet_launch(struct ws_debug_agent *agent, const struct ws_task *launch);

@@ -64,8 +64,8 @@ static ws_lanes meeting_watchpoint(struct ws_debug_agent *agent, const struct ws
 }
 
 /* The lanes for which the point stops the run. */
-static ws_lanes meeting(struct ws_debug_agent *agent, const struct ws_tied_point *tied, const struct ws_stop *stop,
-                        struct ws_error *error)
+static ws_lanes meeting(struct ws_debug_agent *agent, const struct ws_tied_point *tied,
+                        const struct ws_stop *stop, struct ws_error *error)
 {
     if (!tied->point.is_enabled)
         return 0;

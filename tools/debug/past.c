@@ -54,9 +54,9 @@ static enum ws_status require_one_sector(struct ws_exchange *exchange, const str
         !ws_inspect_region(exchange->agent->device, location->owner, location->address, &region) ||
         region.space != PTX_GLOBAL)
         return ws_fail(&exchange->error, WS_BAD_INPUT, "Only global memory is cached.");
-    if (location->address % WS_SECTOR + location->size > WS_SECTOR)
+    if (location->address % WS_SECTOR_BYTES + location->size > WS_SECTOR_BYTES)
         return ws_fail(&exchange->error, WS_BAD_INPUT,
-                       "That spans several %d-byte sectors: name one element.", WS_SECTOR);
+                       "That spans several %d-byte sectors: name one element.", WS_SECTOR_BYTES);
     return WS_OK;
 }
 

@@ -4,7 +4,7 @@
 static struct ws_debugged_launch shape_of(const struct ws_task *task)
 {
     return (struct ws_debugged_launch){task->launch_number, task->kernel_name, task->launch.grid,
-                                    task->launch.block};
+                                       task->launch.block};
 }
 
 struct ws_debugged_launch ws_launch_shape(const struct ws_device *device, uint64_t launch)

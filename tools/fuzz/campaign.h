@@ -14,7 +14,7 @@ enum { WS_MOST_OUTCOMES = 4096 };
 #define WS_SEARCH_ENDS(END)                                                                        \
     END(NONE, NULL, NULL)                                                                          \
     END(COMPLETE, "complete", "the search is complete")                                            \
-    END(STEPS, "too-deep", "the search left out the orders of a long launch's later steps")        \
+    END(STEPS, "too-deep", "the search left out some orders of a long or asynchronous launch")     \
     END(THREADS, "too-wide", "the search left out a launch that has too many threads")             \
     END(HOST, "needs-host", "the search left out a launch that cannot run apart from its program") \
     END(SCHEDULES, "schedules", "the search stopped at the bound of `--schedules`")                \

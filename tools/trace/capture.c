@@ -55,7 +55,8 @@ static struct ws_viewpoint viewpoint(const struct ws_traced_issue *issue, unsign
 }
 
 /* A variable gives its address in its own space, without the operand's addend. */
-static struct ws_lane_values read_operand(const struct ws_traced_issue *issue, const struct ptx_operand *operand)
+static struct ws_lane_values read_operand(const struct ws_traced_issue *issue,
+                                          const struct ptx_operand *operand)
 {
     struct ws_viewpoint from = viewpoint(issue, ws_first_lane(issue->warp.active));
     struct ws_lane_values values = {0};
@@ -119,7 +120,8 @@ static struct ws_traced_operand capture_operand(const struct ws_traced_issue *is
 
 /* ---- Accesses ---- */
 
-static const struct ws_static *variable_of(const struct ws_traced_issue *issue, const struct ws_region_view *region)
+static const struct ws_static *variable_of(const struct ws_traced_issue *issue,
+                                           const struct ws_region_view *region)
 {
     /* Each block of a cluster has its variables at the same places. */
     uint64_t own = region->space == PTX_SHARED ? WS_SHARED_WINDOW + ws_peer_address(0, region->address)
@@ -156,7 +158,8 @@ static void name_by_parameter(const struct ws_traced_issue *issue, const struct 
     }
 }
 
-static struct ws_traced_lane describe_place(const struct ws_traced_issue *issue, unsigned lane, uint64_t address)
+static struct ws_traced_lane describe_place(const struct ws_traced_issue *issue, unsigned lane,
+                                            uint64_t address)
 {
     static const char *const spaces[] = {[PTX_GLOBAL] = "global",
                                          [PTX_CONST] = "constant",

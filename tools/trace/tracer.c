@@ -154,9 +154,9 @@ static void on_issue(void *self, const struct ws_warp_view *warp)
     if (!instruction || !instruction->is_wanted)
         return;
     ws_arena_free(&tracer->scratch);
-    tracer->issue =
-        (struct ws_traced_issue){tracer->device, *warp,
-                          ws_catalog_of(&tracer->catalogs, warp->place.context->module), &tracer->scratch};
+    tracer->issue = (struct ws_traced_issue){tracer->device, *warp,
+                                             ws_catalog_of(&tracer->catalogs, warp->place.context->module),
+                                             &tracer->scratch};
     tracer->record = (struct ws_trace_record){.process = tracer->uplink->settings.process,
                                               .task = warp->task,
                                               .block = block,

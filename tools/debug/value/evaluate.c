@@ -45,7 +45,8 @@ static const struct ptx_ctype *resolve_type(struct ws_sight *sight, const struct
 }
 
 /* For `sizeof` and `whatis`, where a name may be a type's. Only the value's type counts. */
-static bool evaluate_for_type(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value)
+static bool evaluate_for_type(struct ws_sight *sight, const struct ws_syntax_node *node,
+                              struct ws_value *value)
 {
     const struct ptx_ctype *type = NULL;
     if (node->kind == WS_NODE_NAME && ws_look_up(sight, node->text, value) == WS_NAME_ABSENT)
@@ -102,7 +103,8 @@ static bool is_own_variable(const struct ws_sight *sight, const struct ws_syntax
             ws_look_up(sight, node->text, &value) == WS_NAME_ABSENT);
 }
 
-static bool evaluate_assignment(struct ws_sight *sight, const struct ws_syntax_node *node, struct ws_value *value)
+static bool evaluate_assignment(struct ws_sight *sight, const struct ws_syntax_node *node,
+                                struct ws_value *value)
 {
     bool is_own = is_own_variable(sight, node->a), is_compound = node->operation != WS_NO_OPERATOR;
     struct ws_value source;

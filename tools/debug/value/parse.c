@@ -85,7 +85,8 @@ static const struct ws_syntax_node *build(struct parser *parser, struct ws_synta
 static const struct ws_syntax_node *conditional(struct parser *parser);
 static const struct ws_syntax_node *unary(struct parser *parser);
 
-static const struct ws_syntax_node *nested(struct parser *parser, const struct ws_syntax_node *(*rule)(struct parser *))
+static const struct ws_syntax_node *nested(struct parser *parser,
+                                           const struct ws_syntax_node *(*rule)(struct parser *))
 {
     if (parser->depth == WS_DEEPEST_EXPRESSION)
         return too_deep(parser);
@@ -263,7 +264,7 @@ static const struct ws_syntax_node *type_or_conditional(struct parser *parser)
         return conditional(parser);
     parser->scanner = ahead;
     return build(parser, (struct ws_syntax_node){.kind = WS_NODE_TYPE,
-                                          .type = ws_arena_copy(ahead.arena, &type, sizeof type)});
+                                                 .type = ws_arena_copy(ahead.arena, &type, sizeof type)});
 }
 
 static const struct ws_expression *parse(struct ws_arena *arena, const char *text,
