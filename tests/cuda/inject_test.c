@@ -51,6 +51,10 @@ static void test_programs_without_cuda_pass(struct test *t)
 
 static void test_cut_files_have_no_runtime(struct test *t)
 {
+#ifndef __x86_64__
+    test_skip(t, "it reads a library of this build, and only x86-64 files are taken");
+    return;
+#endif
     struct ws_error error;
     struct ws_text whole = {0};
     const char *path = write_test_file(t, temporary_folder(t), "cut", "");
