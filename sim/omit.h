@@ -17,6 +17,8 @@ struct ws_omission_rules {
     /* These many blocks of a launch did not run to their end: because of `blocks`, or else because a fault
      * was withheld. */
     void (*on_blocks_left)(void *listener, const struct ws_task *launch, uint64_t blocks, bool was_given_up);
+    /* A launch that has lost some to `blocks` may do more once all of them have counted themselves. */
+    void (*on_count_cut_short)(void *listener, const struct ws_task *launch);
     void *listener;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sim/omit.h"
+#include "tools/names.h"
 
 static void tell(struct ws_budget *budget, enum ws_omission_cause cause, const char *name, uint64_t blocks)
 {
@@ -92,13 +93,28 @@ static void on_blocks_left(void *self, const struct ws_task *launch, uint64_t bl
     tell(self, was_given_up ? WS_OMITTED_GIVEN_UP : WS_OMITTED_BLOCKS, launch->kernel_name, blocks);
 }
 
+static void on_count_cut_short(void *self, const struct ws_task *launch)
+{
+    struct ws_budget *budget = self;
+    if ((*ws_map_at(&budget->counting_kernels, (uintptr_t)launch->launch.kernel))++)
+        return;
+    struct ws_arena arena = {0};
+    const char *text = ws_arena_printf(
+        &arena,
+        "`%s` tests the result of a global atomic: under `--blocks`, code that runs once every block has "
+        "counted itself, such as a reduction's last block, is not reached",
+        ws_name_parts(&arena, launch->kernel_name).qualified);
+    ws_uplink_tell(budget->uplink, &(struct ws_message){.type = WS_MESSAGE_REMARK, .text = text});
+    ws_arena_free(&arena);
+}
+
 void ws_budget_attach(struct ws_budget *budget, struct ws_device *device)
 {
     const struct ws_limits *limits = &budget->uplink->settings.limits;
     if (limits->launches_per_shape || limits->stop_after || limits->blocks || limits->deadline ||
         limits->skips_others)
-        ws_device_omit(device,
-                       &(struct ws_omission_rules){limits->blocks, should_skip, on_blocks_left, budget});
+        ws_device_omit(device, &(struct ws_omission_rules){limits->blocks, should_skip, on_blocks_left,
+                                                           on_count_cut_short, budget});
 }
 
 void ws_budget_count_withheld(struct ws_budget *budget, const struct ws_finding *finding)

@@ -9,6 +9,7 @@ struct ws_budget {
     struct ws_uplink *uplink;
     struct ws_selection *selection;
     struct ws_map runs_by_shape;
+    struct ws_map counting_kernels; /* Those that the user has been told of. */
     uint64_t checked_launches;
     bool is_spent; /* No more launches begin, and the process is to end. */
     bool is_out_of_time;

@@ -7,8 +7,8 @@
 #include "sim/decode/sorts.h"
 
 /* Pointers lead to the first three. The last marks a value that a strong read gave: perhaps a flag. */
-enum { IN_SHARED = 1 << 1, IN_FRAME = 1 << 2, IN_PARAMETERS = 1 << 3, IS_POLLED = 1 << 4 };
-static const ws_roots allocations = ~(ws_roots)(IN_SHARED | IN_FRAME | IN_PARAMETERS | IS_POLLED);
+enum { IN_SHARED = 1 << 1, IN_FRAME = 1 << 2, IN_PARAMETERS = 1 << 3, IS_POLLED = 1 << 4, IS_COUNT = 1 << 5 };
+static const ws_roots allocations = ~(ws_roots)(IN_SHARED | IN_FRAME | IN_PARAMETERS | IS_POLLED | IS_COUNT);
 
 struct value {
     ws_roots points_to, depends_on;
@@ -165,6 +165,9 @@ static ws_roots visit_access(struct survey *survey, struct function *function, c
     if (insn->dst_count || is_atomic) {
         struct value value = read_from(survey, targets, ptx_type_bits(insn->type) >= 64);
         value.depends_on |= steers | (is_strong_read(insn) ? IS_POLLED : 0);
+        if (targets & allocations &&
+            (insn->opcode == PTX_OP_ATOM_INTEGER || insn->opcode == PTX_OP_ATOM_WRAP))
+            value.depends_on |= IS_COUNT;
         set_all(survey, function, insn->dst, insn->dst_count, value);
     }
     if (!insn->dst_count || is_atomic) {
@@ -345,6 +348,7 @@ static void visit(struct survey *survey, struct function *function, uint32_t pc)
     if (orders(insn) || (insn->target_count && guard & IS_POLLED))
         result->steers_order |= steers;
     result->steers_any |= steers;
+    result->tests_a_count |= (guard & IS_COUNT) != 0;
     if (steers)
         *ws_map_at(&result->steers, insn->ptx_line) |= steers;
 }

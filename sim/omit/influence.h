@@ -9,7 +9,7 @@
 typedef uint64_t ws_roots;
 
 /* Bit 0 is any allocation, as for a pointer that was read from memory. The next few are the survey's own. */
-enum { WS_ANY_ROOT = 1, WS_FIRST_NAMED_ROOT = 5, WS_MOST_ROOTS = 64 };
+enum { WS_ANY_ROOT = 1, WS_FIRST_NAMED_ROOT = 6, WS_MOST_ROOTS = 64 };
 
 struct ws_root {
     const struct ptx_variable *variable; /* NULL for a parameter. */
@@ -23,6 +23,7 @@ struct ws_influence {
     ws_roots steers_any;   /* Some instruction. */
     ws_roots steers_order; /* Some barrier, fence or wait, on which any finding may depend. */
     struct ws_map steers;  /* By PTX line. */
+    bool tests_a_count;    /* It branches on what a counter in global memory held before an atomic step. */
 };
 
 struct ws_influence *ws_influence_of(const struct ws_kernel *kernel);

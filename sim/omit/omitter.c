@@ -139,6 +139,8 @@ void ws_omitter_conclude(struct ws_omitter *omitter, const struct ws_grid *grid)
     if (grid->sample)
         rules->on_blocks_left(rules->listener, task, ws_dim3_volume(task->launch.grid) - grid->block_count,
                               false);
+    if (grid->sample && influence_of(omitter, &task->launch)->tests_a_count)
+        rules->on_count_cut_short(rules->listener, task);
     if (is_given_up)
         rules->on_blocks_left(rules->listener, task, grid->block_count - grid->blocks_done, true);
     bool misses_writes = grid->sample || is_given_up || exposure_of(omitter, (int64_t)task->launch_number);

@@ -1,4 +1,6 @@
 /* The options for work that is sized for a GPU. */
+#include <string.h>
+
 #include "tests/command.h"
 
 #define SKIP_REPEATS "--launches-per-shape", "1"
@@ -87,6 +89,21 @@ static void test_choice_of_blocks(struct test *t)
     CHECK_EQ(t, "a cooperative launch runs whole", report_count(&run, "left_out"), 1);
     run = WARPSIM(t, "run", "--blocks", "64", path, "gather");
     CHECK_EQ(t, "all fit", json_is_true(report_at(&run, "partial")), false);
+}
+
+static void test_last_block_is_mentioned(struct test *t)
+{
+    static const char note[] = "`count_blocks` tests the result of a global atomic";
+    const char *path = program(t);
+    if (!path)
+        return;
+    struct outcome run = WARPSIM(t, "run", path, "last block");
+    CHECK_EQ_TEXT(t, "in full", run.out, "last end\n");
+    CHECK(t, "in full", !strstr(run.err, note));
+    run = WARPSIM(t, "run", SOME_BLOCKS, path, "last block");
+    CHECK_EQ_TEXT(t, "in part", run.out, "end\n");
+    CHECK_CONTAINS(t, "in part", run.err, note);
+    CHECK(t, "an atomic that only gives an index", !strstr(run.err, "`append` tests"));
 }
 
 static void test_sample_on_several_threads(struct test *t)
@@ -179,5 +196,6 @@ static void test_merging_shards(struct test *t)
 
 TEST_MAIN(TEST_CASE(test_missing_values_give_no_finding), TEST_CASE(test_missing_writes_count_as_made),
           TEST_CASE(test_bugs_are_still_found), TEST_CASE(test_choice_of_blocks),
-          TEST_CASE(test_sample_on_several_threads), TEST_CASE(test_counts_of_launches), TEST_CASE(test_time),
-          TEST_CASE(test_skipping_others), TEST_CASE(test_fuzzing), TEST_CASE(test_merging_shards))
+          TEST_CASE(test_last_block_is_mentioned), TEST_CASE(test_sample_on_several_threads),
+          TEST_CASE(test_counts_of_launches), TEST_CASE(test_time), TEST_CASE(test_skipping_others),
+          TEST_CASE(test_fuzzing), TEST_CASE(test_merging_shards))

@@ -80,6 +80,17 @@ __global__ void relay(int *done)
     atomicAdd(done, 1);
 }
 
+__global__ void count_blocks(unsigned *done)
+{
+    if (atomicInc(done, gridDim.x) == gridDim.x - 1)
+        printf("last ");
+}
+
+__global__ void append(unsigned *length, int *out)
+{
+    out[atomicAdd(length, 1)] = blockIdx.x;
+}
+
 __global__ void flip_with_no_barrier(const int *in, int *out)
 {
     __shared__ int tile[THREADS];
@@ -168,6 +179,12 @@ int main(int, char **argv)
     if (is("relay")) {
         cudaMemset(out, 0, sizeof host);
         relay<<<BLOCKS, 1>>>(out);
+    }
+    if (is("last block")) {
+        cudaMemset(out, 0, sizeof host);
+        count_blocks<<<BLOCKS, 1>>>((unsigned *)out);
+        cudaMemset(out, 0, sizeof host);
+        append<<<BLOCKS, 1>>>((unsigned *)out, copied);
     }
 
     if (is("fault and then race"))
