@@ -34,6 +34,16 @@ static bool convert_utf16(const struct ws_text *text, struct ws_text *utf8)
     return left == 0;
 }
 
+static void convert_lone_returns(struct ws_text *text)
+{
+    if (!text->length || memchr(text->chars, '\n', text->length))
+        return;
+    for (size_t i = 0; i < text->length; i++) {
+        if (text->chars[i] == '\r')
+            text->chars[i] = '\n';
+    }
+}
+
 void ws_text_decode(struct ws_text *text)
 {
     size_t mark = ws_utf8_mark_length(text->chars, text->length);
@@ -47,6 +57,7 @@ void ws_text_decode(struct ws_text *text)
         if (is_converted)
             *text = utf8;
     }
+    convert_lone_returns(text);
 }
 
 enum ws_status ws_read_text_file(const char *path, struct ws_text *text, struct ws_error *error)

@@ -147,13 +147,22 @@ static bool check_is_text(struct ptx_parser *parser)
     return true;
 }
 
+/* An editor may have put a line end after them. */
+static struct ptx_span without_final_nuls(struct ptx_span text)
+{
+    for (size_t end = text.length; end && strchr("\r\n", text.text[end - 1]); end--) {
+        if (text.text[end - 1] == '\0')
+            text.length = end - 1;
+    }
+    return text;
+}
+
 bool ptx_parse(struct ptx_span text, struct ws_arena *arena, struct ptx_syntax *syntax,
                struct ptx_fault *fault)
 {
     /* What a program hands to the driver has not been decoded, as a file has. */
     text = ptx_span_after(text, ws_utf8_mark_length(text.text, text.length));
-    while (text.length && text.text[text.length - 1] == '\0')
-        text.length--;
+    text = without_final_nuls(text);
     struct ptx_parser parser = {
         .text = text, .cursor = text.text, .arena = arena, .syntax = syntax, .fault = fault};
     return check_is_text(&parser) && ptx_run_parser(&parser);

@@ -92,7 +92,8 @@ static void test_kept_device(struct test *t)
 
 struct saving {
     const char *name, *before, *after;
-    bool has_crlf, has_nul;
+    const char *line_end;
+    bool has_nul;
     enum { BYTES, UTF16_LITTLE, UTF16_BIG } units;
     int lines_before;
 };
@@ -101,8 +102,8 @@ struct saving {
 static const char *save(struct test *t, const char *folder, const struct saving *how, const char *clean)
 {
     const char *text = ws_arena_printf(&t->arena, "%s%s%s", how->before, clean, how->after);
-    if (how->has_crlf)
-        text = ws_arena_replace(&t->arena, text, "\n", "\r\n");
+    if (how->line_end)
+        text = ws_arena_replace(&t->arena, text, "\n", how->line_end);
     struct ws_text file = {0};
     ws_text_printf(&file, "%s", (const char *[]){"", "\xff\xfe", "\xfe\xff"}[how->units]);
     for (size_t i = 0; i < strlen(text) + how->has_nul; i++) {
@@ -118,14 +119,15 @@ static const char *save(struct test *t, const char *folder, const struct saving 
 static void test_ptx_reads_the_same(struct test *t)
 {
     static const struct saving cases[] = {
-        {"a b, «д» 漢字.ptx", "", "", .has_crlf = true},
+        {"a b, «д» 漢字.ptx", "", "", .line_end = "\r\n"},
+        {"returns.ptx", "", "", .line_end = "\r"},
         {"marked.ptx", "\xef\xbb\xbf", "", .has_nul = true},
         {"latin \xe9.ptx", "/* caf\xe9 */", "// \xa9", .units = BYTES},
-        {"little.ptx", "/* caf\xe9 */", "", .has_crlf = true, .units = UTF16_LITTLE},
+        {"little.ptx", "/* caf\xe9 */", "", .line_end = "\r\n", .units = UTF16_LITTLE},
         {"big.ptx", "", "", .has_nul = true, .units = UTF16_BIG},
         {"dump.ptx", BANNER("ptx", "90"), BANNER("elf", "90"), .lines_before = BANNER_LINES},
         {"powershell.ptx", BANNER("ptx", "75") "not taken\n" BANNER("ptx", "90"),
-         BANNER("ptx", "100") "nor this", .has_crlf = true, .units = UTF16_LITTLE,
+         BANNER("ptx", "100") "nor this", .line_end = "\r\n", .units = UTF16_LITTLE,
          .lines_before = 2 * BANNER_LINES + 1},
     };
     const char *folder = temporary_folder(t), *clean = read_test_file(t, WS_SOURCE_DIR "/" FLIP_PTX);
@@ -143,8 +145,8 @@ static void test_ptx_reads_the_same(struct test *t)
 
 static void test_suppressions_and_devices_from_windows(struct test *t)
 {
-    const struct saving known = {"known.txt", "", "", .has_crlf = true, .units = UTF16_LITTLE},
-                        device = {"mine.gpu", "\xef\xbb\xbf", "", .has_crlf = true};
+    const struct saving known = {"known.txt", "", "", .line_end = "\r\n", .units = UTF16_LITTLE},
+                        device = {"mine.gpu", "\xef\xbb\xbf", "", .line_end = "\r\n"};
     const char *folder = temporary_folder(t);
     struct outcome run = WARPSIM(
         t, "run", "--device", save(t, folder, &device, "version = 1\nlike = h100\n"), "--suppressions",

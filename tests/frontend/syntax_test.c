@@ -40,6 +40,8 @@ static void test_accepted(struct test *t)
         enum ws_status status;
         CHECK_EQ_TEXT(t, cases[i].name, load_error(t, cases[i].text, strlen(cases[i].text), &status), "");
         CHECK_EQ_TEXT(t, "final NUL", load_error(t, cases[i].text, strlen(cases[i].text) + 1, &status), "");
+        const char *edited = ws_arena_printf(&t->arena, "%s%c\r\n", cases[i].text, '\0');
+        CHECK_EQ_TEXT(t, "and a line end", load_error(t, edited, strlen(edited) + 3, &status), "");
     }
 }
 
