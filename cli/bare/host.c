@@ -9,6 +9,7 @@
 #include "cli/bare/kernel.h"
 #include "cli/bare/labels.h"
 #include "cli/bare/ptx_file.h"
+#include "sim/undefined/undefined.h"
 #include "tools/capsule/file.h"
 #include "tools/capsule/put.h"
 #include "tools/session.h"
@@ -202,6 +203,30 @@ static void write_output(struct host *host, const struct output *output)
     free(array.bytes);
 }
 
+static bool is_output(const struct host *host, const struct ws_buffer *buffer)
+{
+    WS_VEC_EACH (output, &host->outputs) {
+        if (output->buffer.allocation == buffer->allocation)
+            return true;
+    }
+    return false;
+}
+
+/* No finding, since the buffer may be scratch space that a program would never read. */
+static void mention_unread_results(struct host *host)
+{
+    WS_VEC_EACH (buffer, &host->buffers.all) {
+        if (is_output(host, buffer) || !ws_has_undefined_results(buffer->allocation))
+            continue;
+        ws_session_remark(
+            host->session,
+            ws_arena_printf(&host->arena,
+                            "%s holds values that were computed from undefined ones; if it is a "
+                            "result, `--print %s` reports where they came from",
+                            buffer->title, buffer->label));
+    }
+}
+
 static void launch(struct host *host)
 {
     const struct ws_capsule *capsule = &host->capsule;
@@ -214,6 +239,8 @@ static void launch(struct host *host)
                           ws_capsule_call(capsule, readback->copied_at)));
         WS_VEC_EACH (output, &host->outputs)
             write_output(host, output);
+        if (!capsule->launch.kernel)
+            mention_unread_results(host);
     } else if (host->outputs.count) {
         ws_session_remark(host->session, "the launch did not finish, so no buffer is printed or saved");
     }

@@ -238,6 +238,19 @@ static uint64_t row_offset(const struct ws_span *span, uint64_t row)
     return span->address - span->allocation->address + row * span->pitch;
 }
 
+bool ws_has_undefined_results(const struct ws_allocation *allocation)
+{
+    const struct ws_shadow *shadow = allocation->shadow;
+    if (!shadow || !shadow->has_states)
+        return false;
+    uint64_t end = allocation->size;
+    for (uint64_t offset = 0; (offset = ws_shadow_find_gap(shadow, offset, end - offset)) < end; offset++) {
+        if (ws_shadow_get(shadow, offset) >> WS_SHADOW_TAG_SHIFT & WS_TAG_COMPUTED)
+            return true;
+    }
+    return false;
+}
+
 /* Bytes that were never written, or merely copied, may leave. */
 static void check_leaving(struct ws_device *device, const struct ws_task *task, uint64_t offset)
 {

@@ -96,6 +96,8 @@ void ws_report_use(struct ws_warp *warp, const struct ws_op *op, unsigned lane, 
 /* A routine reads an undefined value through the parameter of that name. */
 void ws_report_routine_use(struct ws_device *device, struct ws_host_call call, const char *name,
                            uint32_t tag);
+/* Whether a copy of it to the host would be reported. */
+bool ws_has_undefined_results(const struct ws_allocation *allocation);
 /* A copy takes a computed value, at `offset` in its source, to the host. */
 void ws_report_copy_out(struct ws_device *device, const struct ws_task *copy, uint64_t offset, uint32_t tag);
 

@@ -106,6 +106,13 @@ static void test_undefined_results(struct test *t)
         WARPSIM(t, "run", "ptx_samples/saxpy.ptx", "--block", "4", "--arg", "s32=4", "--arg", "f32=2",
                 "--arg", "f32[4]=undefined", "--arg", "f32[4]=iota", "--print", "3");
     CHECK_EQ_TEXT(t, "computed, then printed", report_string(&run, "findings.0.kind"), "uninitialized-read");
+    CHECK(t, "computed, then printed", !strstr(run.err, "holds values"));
+    run = WARPSIM(t, "run", "ptx_samples/saxpy.ptx", "--block", "4", "--arg", "s32=4", "--arg", "f32=2",
+                  "--arg", "f32[4]=undefined", "--arg", "f32[4]=iota");
+    CHECK_STATUS(t, "left on the device", &run, 0);
+    CHECK_CONTAINS(t, "left on the device", run.err,
+                   "argument 3 holds values that were computed from undefined");
+    CHECK(t, "never written", !strstr(run.err, "argument 2 holds"));
     run = WARPSIM(t, "run", "ptx_samples/flip_fixed.ptx", "--block", "64", "--arg", "f32[64]=undefined",
                   "--arg", "f32[64]=iota", "--print", "1");
     CHECK_STATUS(t, "merely copied", &run, 0);
