@@ -1,6 +1,10 @@
 #include "tools/remarks.h"
 
+#include <inttypes.h>
+
 #include "sim/device.h"
+#include "tools/names.h"
+#include "tools/selection.h"
 
 static void on_target(struct ws_remarks *remarks, const struct ws_module_note *module,
                       const struct ws_gpu *gpu)
@@ -34,6 +38,62 @@ static void on_converged_lines(struct ws_remarks *remarks, const struct ws_resul
             (struct ws_remark){
                 WS_SEVERITY_WARNING, message,
                 "build with `-lineinfo`, and name a line that the optimiser keeps, such as a load or a store"});
+    }
+}
+
+static bool matches_a_launch(const struct ws_results *results, const char *pattern)
+{
+    WS_VEC_EACH (process, &results->processes) {
+        WS_VEC_EACH (launch, &process->launches) {
+            if (ws_name_matches(launch->note.kernel, pattern))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The results have no mangled names, which a pattern may match too. */
+static bool was_chosen_by_mangled_name(const struct ws_results *results)
+{
+    WS_VEC_EACH (process, &results->processes) {
+        WS_VEC_EACH (launch, &process->launches) {
+            if (!launch->note.is_unchecked && !ws_selects_kernel(&results->settings, launch->note.kernel, ""))
+                return true;
+        }
+    }
+    return false;
+}
+
+static uint64_t most_launches(const struct ws_results *results)
+{
+    uint64_t most = 0;
+    WS_VEC_EACH (process, &results->processes)
+        most = WS_MAX(most, process->launches.count + process->forgotten_launches[false] +
+                                process->forgotten_launches[true]);
+    return most;
+}
+
+/* If none of them matches, that is an error of its own. */
+static void on_selectors(struct ws_remarks *remarks, const struct ws_results *results)
+{
+    const struct ws_settings *settings = &results->settings;
+    if (!ws_results_totals(results).checked_launches)
+        return;
+    if (settings->kernels.count > 1 && !was_chosen_by_mangled_name(results)) {
+        WS_VEC_EACH (pattern, &settings->kernels) {
+            if (matches_a_launch(results, *pattern))
+                continue;
+            const char *message =
+                ws_arena_printf(&remarks->arena, "`--kernel %s` matched no launch", *pattern);
+            WS_VEC_PUSH(&remarks->all, (struct ws_remark){WS_SEVERITY_WARNING, message, NULL});
+        }
+    }
+    WS_VEC_EACH (number, &settings->launches) {
+        if (settings->launches.count == 1 || *number < most_launches(results))
+            continue;
+        const char *message =
+            ws_arena_printf(&remarks->arena, "`--launch %" PRIu64 "` matched no launch", *number);
+        WS_VEC_PUSH(&remarks->all, (struct ws_remark){WS_SEVERITY_WARNING, message, "launches count from 0"});
     }
 }
 
@@ -105,6 +165,7 @@ struct ws_remarks ws_remarks_on(const struct ws_results *results)
         on_target(&remarks, module, &results->settings.gpu);
     /* What a run did not meet before it was cut short may lie in the rest. */
     if (!results->partial_reason) {
+        on_selectors(&remarks, results);
         on_converged_lines(&remarks, results);
         on_suppressions(&remarks, results);
     }

@@ -128,6 +128,9 @@ static void test_choosing_launches(struct test *t)
          "  help: the program made 1, numbered from 0 in each process, of `clash`\n"},
         {WORDS("run", "--kernel", "clash", "--launch", "1", host, "race"), 125,
          "matches both `--kernel` and `--launch`"},
+        {WORDS("run", "--kernel", "clash", "--kernel", "typo", host, "race"), 66,
+         "`--kernel typo` matched no launch"},
+        {WORDS("run", "--launch", "0", "--launch", "1", host, "race"), 66, "`--launch 1` matched no launch"},
         {WORDS("run", "--allow-no-launches", "--launch", "1", host, "race"), 0, "checked 0 launches"},
     };
     for (size_t i = 0; host && i < ARRAY_LEN(cases); i++) {
