@@ -51,6 +51,7 @@ enum ws_library ws_library_of_file(const char *path)
         "-packages/numba_cuda/",
         "-packages/triton/",
         "/python/warpsim/",
+        "/include/legacy_warp.h",
         "/usr/include/",
         "/usr/lib/",
     };

@@ -40,6 +40,8 @@ enum ws_status ws_option_choose(const struct ws_option_use *use, const char *wor
 const struct ws_command_row *ws_command_named(const char *name);
 
 bool ws_option_applies(const struct ws_option *option, enum ws_command command);
+/* Whether help and completion show it. One may apply only so that its refusal can say more. */
+bool ws_option_is_offered(const struct ws_option *option, enum ws_command command);
 
 /* What an operand is, by its name. */
 enum ws_target ws_target_of(const char *word);

@@ -87,6 +87,12 @@ bool ws_option_applies(const struct ws_option *option, enum ws_command command)
     return command == WS_COMMAND_PARSE && is_named(option, "--device");
 }
 
+bool ws_option_is_offered(const struct ws_option *option, enum ws_command command)
+{
+    return ws_option_applies(option, command) &&
+           !(command == WS_COMMAND_FUZZ && is_named(option, "--schedule"));
+}
+
 const struct ws_command_row *ws_command_named(const char *name)
 {
     for (const struct ws_command_row *row = ws_command_table; row->name; row++) {
@@ -101,7 +107,7 @@ static enum ws_status unknown_option(struct parser *parser, const char *word)
     struct ws_guess guess = {.typed = ws_arena_strndup(&parser->options->arena, word, strcspn(word, "="))};
     ws_fail(parser->error, WS_BAD_INPUT, "unknown option `%s`", guess.typed);
     for (const struct ws_option *option = ws_option_table; option->name; option++) {
-        if (option->name[1] == '-' && ws_option_applies(option, parser->options->command))
+        if (option->name[1] == '-' && ws_option_is_offered(option, parser->options->command))
             ws_guess_offer(&guess, option->name);
     }
     if (!guess.best && parser->options->target == WS_TARGET_CUDA)

@@ -6,6 +6,7 @@
 #include "cli/bare/kernel.h"
 #include "cli/bare/ptx_file.h"
 #include "cli/fatbins.h"
+#include "cli/option_table.h"
 #include "frontend/fatbin.h"
 
 struct listing {
@@ -117,6 +118,10 @@ static enum ws_status parse_file(struct listing *listing, struct ws_error *error
     if (ws_ends_with(listing->path, ".cu")) {
         ws_fail(error, WS_BAD_INPUT, "`%s` is CUDA source, not PTX", listing->path);
         return ws_error_help(error, "make its PTX with `nvcc -ptx`, or give it to `warpsim run`");
+    }
+    if (ws_target_of(listing->path) == WS_TARGET_CAPSULE) {
+        ws_fail(error, WS_BAD_INPUT, "`%s` is a capsule, not PTX", listing->path);
+        return ws_error_help(error, "give it to `warpsim run` or `warpsim debug`");
     }
     struct ws_text bytes = {0};
     enum ws_status status = ws_read_file(listing->path, &bytes, error);

@@ -180,6 +180,7 @@ int ws_run(const struct ws_options *options, struct ws_terminal *terminal)
     struct run run = {.options = options, .terminal = terminal, .results.settings = options->settings};
     struct ws_error error;
     int status = 0;
+    run.results.will_be_fuzzed = options->command == WS_COMMAND_FUZZ;
     /* Only a report lists every launch, and a million would take 100 MB. */
     run.results.forgets_repeats = options->command == WS_COMMAND_RUN && !options->reports.count;
     WS_VEC_EACH (argument, &options->arguments)

@@ -32,7 +32,8 @@ static bool listen_in(struct ws_collector *collector, const char *parent)
 enum ws_status ws_collector_open(struct ws_collector *collector, struct ws_results *results,
                                  struct ws_terminal *terminal, struct ws_error *error)
 {
-    *collector = (struct ws_collector){.results = results, .terminal = terminal};
+    *collector = (struct ws_collector){
+        .results = results, .terminal = terminal, .forecast.precedes_fuzzing = results->will_be_fuzzed};
     const char *preferred = getenv("TMPDIR");
     if ((preferred && preferred[0] == '/' && listen_in(collector, preferred)) || listen_in(collector, "/tmp"))
         return WS_OK;

@@ -28,12 +28,11 @@ static const char *duration_text(struct ws_arena *arena, uint64_t milliseconds)
                            units[unit].name);
 }
 
-static void offer_options(struct ws_terminal *terminal)
+static void offer_options(const struct ws_forecast *forecast, struct ws_terminal *terminal)
 {
-    ws_say(
-        terminal, WS_PLAIN,
-        "  help: for a partial verdict sooner, use `--blocks 8`, `--launches-per-shape 1`, `--stop-after N` or "
-        "`--time SECONDS`\n");
+    ws_say(terminal, WS_PLAIN,
+           "  help: for a partial verdict sooner, use `--blocks 8`, `--launches-per-shape 1`%s\n",
+           forecast->precedes_fuzzing ? " or `--stop-after N`" : ", `--stop-after N` or `--time SECONDS`");
     ws_terminal_flush(terminal);
 }
 
@@ -55,7 +54,7 @@ void ws_forecast_launch(struct ws_forecast *forecast, const struct ws_launch_not
            launch->number, ws_name_parts(&arena, launch->kernel).qualified,
            progress->blocks_done ? "about" : "more than", duration_text(&arena, estimate),
            progress->blocks_done, progress->blocks);
-    offer_options(terminal);
+    offer_options(forecast, terminal);
     ws_arena_free(&arena);
 }
 
@@ -78,7 +77,7 @@ void ws_forecast_repeats(struct ws_forecast *forecast, const struct ws_launch_no
            "warpsim: note: after %s, `%s` has been launched %" PRIu64 " times with one shape\n",
            duration_text(&arena, now - forecast->first_launch_at),
            ws_name_parts(&arena, launch->kernel).qualified, count);
-    offer_options(terminal);
+    offer_options(forecast, terminal);
     ws_arena_free(&arena);
 }
 

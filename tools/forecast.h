@@ -10,6 +10,7 @@ struct ws_forecast {
     uint64_t first_launch_at;
     struct ws_map launches_by_shape;
     bool has_told_repeats;
+    bool precedes_fuzzing; /* Then `--time` would not shorten this run. */
 };
 
 void ws_forecast_launch(struct ws_forecast *forecast, const struct ws_launch_note *launch,

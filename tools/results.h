@@ -53,6 +53,7 @@ struct ws_remark {
 
 struct ws_results {
     struct ws_settings settings;
+    bool will_be_fuzzed;
     bool forgets_repeats; /* Of a kernel's launches that have ended, only the first is listed. */
     struct ws_suppressions suppressions; /* Complete before the first finding is added. */
 

@@ -33,7 +33,7 @@ static void offer_options(const struct completion *completion)
 {
     begin(completion, "words");
     for (const struct ws_option *option = ws_option_table; option->name; option++) {
-        if (ws_option_applies(option, completion->command->command))
+        if (ws_option_is_offered(option, completion->command->command))
             offer(completion, option->name, option->summary);
     }
 }

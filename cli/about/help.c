@@ -155,7 +155,7 @@ static void write_options(struct ws_text *out, const struct style *style,
         size_t shown = 0;
         for (const struct ws_option *option = ws_option_table; option->name; option++) {
             if (option->scope < group->first || option->scope > group->last ||
-                (command && !ws_option_applies(option, command->command)))
+                (command && !ws_option_is_offered(option, command->command)))
                 continue;
             if (!shown++)
                 style->heading(out, group->title);

@@ -19,6 +19,7 @@ static void test_files(struct test *t)
         {"/opt/conda/include/cuda/barrier", WS_OTHER_LIBRARY},
         {"/src/libcudacxx/include/cuda/__barrier/barrier.h", WS_OTHER_LIBRARY},
         {"/opt/conda/include/cuda/std/__atomic/order.h", WS_OTHER_LIBRARY},
+        {"/opt/lib/warpsim/include/legacy_warp.h", WS_OTHER_LIBRARY},
         {"/src/solver/include/cuda/reduce.cuh", WS_NO_LIBRARY},
         {"/usr/local/cuda/samples/scan.cu", WS_NO_LIBRARY},
         {"/src/rocket/thrust/nozzle.cu", WS_NO_LIBRARY},
