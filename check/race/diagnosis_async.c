@@ -196,17 +196,48 @@ static bool completes_on(const struct ws_party *party, const struct ws_race_bloc
     return mbarrier->engines[block->rank] == party->by.block + 1;
 }
 
+/* Whether the party is an operation that the mbarrier counts. Otherwise an arrival only tells of its end. */
+static bool is_counted_by(const struct ws_party *party, const struct ws_race_mbarrier *mbarrier)
+{
+    enum ws_engine engine = party->accessor->form->engine;
+    bool is_counted = false;
+    for (size_t rank = 0; rank < ARRAY_LEN(mbarrier->engines); rank++) {
+        is_counted |= engine == WS_ENGINE_COPY ? mbarrier->engines[rank] != 0
+                                               : mbarrier->engines[rank] == party->by.block + 1;
+    }
+    return is_counted;
+}
+
+static const char *mbarrier_help(const struct ws_race *race, bool is_counted, bool is_remote)
+{
+    if (!is_counted && !race->earlier.writes)
+        return "free the stage with an arrival only after its last read, and refill it only after "
+               "a wait for that phase succeeds";
+    if (is_counted && race->earlier.writes && race->later.writes && race->later.accessor->form->engine)
+        return "refill a stage only after a wait shows that its readers have freed it, "
+               "and flip the parity each time that an mbarrier is reused";
+    if (is_remote)
+        return "let that block wait for its mbarrier, and then call `cluster.sync()`";
+    return "wait for that mbarrier until the wait succeeds, and flip the parity each time that it is reused";
+}
+
 static bool explain_mbarrier(const struct ws_inquiry *inquiry, const struct ws_race_mbarrier *mbarrier)
 {
     const struct ws_race *race = inquiry->race;
     const struct ws_wait_step *wait =
         &race->block->async->warps[race->later.by.warp].waits[WS_ENGINE_MBARRIER];
-    bool is_operation = race->earlier.accessor->form->engine != WS_ENGINE_THREAD;
-    const char *cause = is_operation || race->later.accessor->form->engine ? "async" : "missing-barrier";
-    NOTE(inquiry, "(%u) %s %s, which is in phase %" PRIu64 ", but (%u) follows no wait that covers it",
-         inquiry->earlier, is_operation ? "completes on" : "is released by an arrival at",
-         mbarrier_name(inquiry, mbarrier), mbarrier->phase, inquiry->later);
-    if (is_operation && mbarrier->phase_began > race->earlier.time &&
+    bool is_counted = is_counted_by(&race->earlier, mbarrier);
+    unsigned rank = ws_peer_of(mbarrier->address) - 1;
+    bool is_remote = rank != race->block->rank;
+    const char *cause = race->earlier.accessor->form->engine || race->later.accessor->form->engine
+                            ? "async"
+                            : "missing-barrier";
+    NOTE(inquiry, "(%u) %s %s%s, which is in phase %" PRIu64 ", but (%u) follows no wait that covers it",
+         inquiry->earlier, is_counted ? "completes on" : "is released by an arrival at",
+         mbarrier_name(inquiry, mbarrier),
+         is_remote ? ws_arena_printf(inquiry->arena, " in the block of rank %u", rank) : "", mbarrier->phase,
+         inquiry->later);
+    if (is_counted && mbarrier->phase_began > race->earlier.time &&
         !ws_knows_earlier(inquiry, mbarrier->completed.order.acquired)) {
         NOTE(inquiry, "a phase has completed since (%u) was issued, without waiting for it",
              inquiry->earlier);
@@ -217,14 +248,7 @@ static bool explain_mbarrier(const struct ws_inquiry *inquiry, const struct ws_r
     if (wait->time)
         NOTE(inquiry, "the last wait of its warp, at %s, %s", ws_name_of(inquiry, wait->place),
              wait->succeeded ? "passed for another phase or another mbarrier" : "did not succeed");
-    if (!is_operation && !race->earlier.writes)
-        return ws_conclude(
-            inquiry, cause,
-            "free the stage with an arrival only after its last read, and refill it only after "
-            "a wait for that phase succeeds");
-    return ws_conclude(
-        inquiry, cause,
-        "wait for that mbarrier until the wait succeeds, and flip the parity each time that it is reused");
+    return ws_conclude(inquiry, cause, mbarrier_help(race, is_counted, is_remote));
 }
 
 static bool explain_issue(const struct ws_inquiry *inquiry)
@@ -239,6 +263,13 @@ static bool explain_issue(const struct ws_inquiry *inquiry)
 
 static bool explain_setting(const struct ws_inquiry *inquiry)
 {
+    if (inquiry->race->earlier.accessor->form->engine) {
+        NOTE(inquiry,
+             "(%u) is a copy that completes on the mbarrier, and (%u) follows no wait that covers it",
+             inquiry->earlier, inquiry->later);
+        return ws_conclude(inquiry, "async",
+                           "wait for the mbarrier's last phase before it is invalidated or set up anew");
+    }
     NOTE(inquiry,
          "an mbarrier must be initialised before any thread uses it, and stay so until all are done with it");
     return ws_conclude(inquiry, "missing-barrier",

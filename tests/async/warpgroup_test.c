@@ -52,6 +52,12 @@ static const struct scene stages[] = {
     {"freed after a wait that leaves it",
      PIPELINE(MULTIPLY MULTIPLY FINISH(1) FREE_STAGE WAIT(m, 1) FINISH(0)), NULL, "race 1 2", WITH,
      .says = "leaves its group pending"},
+    {"freed, but refilled with no wait",
+     START FILL PROXY_FENCE SYNC BY_ROLE(
+         MULTIPLY FINISH(0) FREE_STAGE "@q st.relaxed.cta.u32 [zeros], 1;",
+         FIRST("L: ld.relaxed.cta.u32 b, [zeros]; setp.eq.u32 p, b, 0; @p bra L;\n" EXPECT(m, 256)
+                   LOAD(s, iota, 256) WAIT(m, 0))),
+     NULL, "race 1 2", WITH, .says = "(1) is released by an arrival at mbarrier `n`"},
 };
 PLAY_CHECKED(stages)
 
