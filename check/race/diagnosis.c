@@ -150,6 +150,8 @@ static bool explain_release(const struct ws_inquiry *inquiry)
         return false;
     if (!signal.time || poll.time <= race->earlier.time || signal.region != poll.region)
         return false;
+    if (race->block->task->grid_arrivals && signal.region == race->block->task->grid_barrier)
+        return false;
 
     struct ws_fence_step fence = ws_fence_before_signal(&sender);
     if (signal.time <= race->earlier.time)
@@ -211,6 +213,7 @@ static void explain_distance(const struct ws_inquiry *inquiry)
 {
     const struct ws_race *race = inquiry->race;
     bool earlier_is_strong = ws_is_strong(race->earlier.accessor);
+    bool is_cooperative = race->block->task->task->launch.cooperative;
     if (ws_race_is_in_one_warp(race)) {
         NOTE(
             inquiry,
@@ -242,7 +245,12 @@ static void explain_distance(const struct ws_inquiry *inquiry)
         NOTE(inquiry, "(%u) is a plain access, and nothing orders the two blocks",
              earlier_is_strong ? inquiry->later : inquiry->earlier);
         ws_conclude(inquiry, "non-atomic",
-                    "make both accesses atomic, or move the plain one to another launch");
+                    is_cooperative ? "make both accesses atomic, or call `grid.sync()` between them"
+                                   : "make both accesses atomic, or move the plain one to another launch");
+    } else if (is_cooperative) {
+        NOTE(inquiry, "the threads are in different blocks, and no `grid.sync()` lies between them");
+        ws_conclude(inquiry, "cross-block",
+                    "call `grid.sync()` between them, or give each block its own data");
     } else {
         NOTE(inquiry, "the threads are in different blocks, which may run in any order or at once");
         ws_conclude(inquiry, "cross-block",

@@ -203,6 +203,29 @@ static void observe_overlapping(struct step *step, uint64_t address)
     }
 }
 
+static bool is_at_grid_barrier(const struct ws_visit *visit)
+{
+    const struct ws_allocation *allocation = visit->access->allocation;
+    return visit->block->task->task->launch.cooperative && allocation && allocation->name &&
+           strcmp(allocation->name, "(grid barrier)") == 0;
+}
+
+/* A block that is slow to leave one `grid.sync()` reads a count that others have raised for the next. It
+ * might as well not have, so what that would order only hides races. So arrivals gather at the word before
+ * the counter, which no thread polls, and the last of a round passes them on. */
+static void arrive_at_grid_barrier(struct step *step, uint64_t address)
+{
+    struct ws_running_task *task = step->visit->block->task;
+    task->grid_barrier = step->visit->region->address;
+    step->location = location_of(address - WORD_BYTES, WORD_BYTES);
+    publish(step);
+    if (++task->grid_arrivals % ws_dim3_volume(task->task->launch.grid))
+        return;
+    struct ws_far_release gathered = *far_release(step, true);
+    step->location = location_of(address, WORD_BYTES);
+    *far_release(step, true) = gathered;
+}
+
 static void synchronise_element(struct step *step, uint64_t address)
 {
     const struct ws_accessor *accessor = step->visit->footprint.accessor;
@@ -211,7 +234,9 @@ static void synchronise_element(struct step *step, uint64_t address)
     step->location = location_of(address, accessor->form->element_size);
     if (accessor->observes)
         observe(step);
-    if (accessor->form->kind != WS_READ)
+    if (accessor->form->kind == WS_ATOMIC && is_at_grid_barrier(step->visit))
+        arrive_at_grid_barrier(step, address);
+    else if (accessor->form->kind != WS_READ)
         publish(step);
 }
 

@@ -132,6 +132,9 @@ struct ws_running_task {
      * what its threads knew as they ended. */
     bool listens;
     ws_known learned;
+    /* Of a cooperative launch whose blocks have begun to meet: the barrier's region, and all arrivals so far.
+     */
+    uint64_t grid_barrier, grid_arrivals;
 };
 
 /* What a finished task learned, which the tasks after it inherit. */

@@ -1,4 +1,5 @@
-/* Clusters: their registers, their barrier, and each other's shared memory. */
+/* Clusters: their registers, their barrier, and each other's shared memory. And the barrier of a whole grid.
+ */
 #include "tests/async/pieces.h"
 
 #define PAIR .blocks = 2, .cluster = 2
@@ -148,9 +149,32 @@ static const struct scene mistakes[] = {
                                                ".u32 [b], t, [d]; " CLUSTER_SYNC "\n" GET WAIT(m, 0)
                                                    USE CLUSTER_SYNC,
      NULL, "race 1 2", PAIR, .module = MBARRIERS},
+    {"a source is reused while the peer's mbarrier is pending",
+     SET_UP(1) PUT PROXY_FENCE SYNC REMOTE(m)
+         FIRST(EXPECT(m, 128) "\ncp.async.bulk.shared::cluster.shared::cta" TRACKED
+                              " [b+128], [s], 128, [d];") "\n" PUT WAIT(m, 0) CLUSTER_SYNC,
+     NULL, "race 2 3", PAIR, .module = MBARRIERS, .says = "let that block wait for its mbarrier"},
     {"mbarrier apart from the destination", SET_UP(1) "st.async.shared::cluster" TRACKED ".u32 [b], t, [m];",
      NULL, "out-of-bounds 1", PAIR, .module = MBARRIERS, .fault = WS_FAULT_INSTRUCTION},
 };
 PLAY_CHECKED(mistakes)
 
-TEST_MAIN(TEST_CASE(test_sharing), TEST_CASE(test_scopes), TEST_CASE(test_mistakes))
+/* As in cooperative groups, for two blocks: their arrivals together flip the counter's top bit. */
+#define GRID_SYNC                                                                                          \
+    SYNC FIRST("mov.u32 a, %envreg1; mov.u32 b, %envreg2; mov.b64 y, {b, a}; "                             \
+               "setp.eq.u32 p, t, 0; selp.u32 b, 0x7fffffff, 1, p; atom.add.release.gpu.u32 a, [y+4], b; " \
+               "L: ld.acquire.gpu.u32 b, [y+4]; xor.b32 b, b, a; setp.ge.s32 p, b, 0; @p bra L;") SYNC
+#define EXCHANGE(between)                         \
+    BEGIN GRID_SYNC AT(                           \
+        "zeros") "st.global.u32 [x], t; " between \
+                 "xor.b64 x, own, 128; add.u64 x, x, zeros;\nld.global.u32 r, [x]; " GRID_SYNC
+#define COOPERATIVE .blocks = 2, .cooperative = true
+
+static const struct scene grids[] = {
+    {"a write, a grid sync and a read", EXCHANGE(GRID_SYNC), "32..63 0..31", COOPERATIVE},
+    {"the next grid sync orders nothing before it", EXCHANGE(""), NULL, "race 2 1", COOPERATIVE,
+     .says = "no `grid.sync()` lies between them"},
+};
+PLAY_CHECKED(grids)
+
+TEST_MAIN(TEST_CASE(test_sharing), TEST_CASE(test_scopes), TEST_CASE(test_mistakes), TEST_CASE(test_grids))
