@@ -1,5 +1,6 @@
 /* Decodes the address and the memory order of loads, stores and atomics. */
 #include "sim/decode/decoder.h"
+#include "sim/decode/seeds.h"
 #include "sim/isa/shortcut/shape.h"
 #include "sim/state.h"
 
@@ -30,31 +31,6 @@ static enum ws_access_kind kind_of(const struct ptx_insn *insn)
     return insn->opcode == PTX_OP_ST || insn->opcode == PTX_OP_ST_SCOPED ? WS_WRITE : WS_ATOMIC;
 }
 
-/* The CUDA Programming Guide seeds a compare-and-swap loop with a plain load, and so do the toolkit's own
- * atomics. The swap checks the value, so that load counts as a relaxed one. */
-static bool seeds_swap(const struct ws_decoder *decoder, const struct ptx_insn *load)
-{
-    enum { MOST_COPIES = 8, FURTHEST_SWAP = 128 };
-    const struct ptx_insn *end =
-        decoder->function->insns + WS_MIN(decoder->function->insn_count, decoder->pc + FURTHEST_SWAP);
-    if (load->opcode != PTX_OP_LD || load->dst_count != 1 || load->dst->kind != PTX_OPERAND_REGISTER ||
-        ptx_has(load, PTX_MOD_NC) ||
-        (load->space != PTX_GENERIC && load->space != PTX_GLOBAL && load->space != PTX_SHARED))
-        return false;
-    uint32_t copies[MOST_COPIES] = {load->dst->index}, count = 1;
-    for (const struct ptx_insn *insn = load + 1; insn < end; insn++) {
-        bool takes_copy = false;
-        for (uint32_t i = 0; i < count && insn->src_count && insn->src->kind == PTX_OPERAND_REGISTER; i++)
-            takes_copy |= insn->src->index == copies[i];
-        if (takes_copy && insn->opcode == PTX_OP_ATOM_CAS)
-            return insn->space == load->space || insn->space == PTX_GENERIC || load->space == PTX_GENERIC;
-        if (takes_copy && insn->opcode == PTX_OP_MOV && insn->dst->kind == PTX_OPERAND_REGISTER &&
-            count < MOST_COPIES)
-            copies[count++] = insn->dst->index;
-    }
-    return false;
-}
-
 static struct ws_access_form form_of(struct ws_decoder *decoder, const struct ptx_insn *insn,
                                      uint32_t elements)
 {
@@ -72,13 +48,13 @@ static struct ws_access_form form_of(struct ws_decoder *decoder, const struct pt
     if (form.kind == WS_READ && (insn->used_bytes & form.used_bytes))
         form.used_bytes &= insn->used_bytes;
     if (form.kind == WS_ATOMIC || form.is_volatile || form.acquires || form.releases ||
-        ptx_has(insn, PTX_MOD_RELAXED) || seeds_swap(decoder, insn))
+        ptx_has(insn, PTX_MOD_RELAXED) || ws_seeds_swap(decoder->module, decoder->function, decoder->pc))
         form.scope = ws_scope_of(insn);
     if (form.kind == WS_READ && form.scope == WS_SCOPE_NONE)
         form.replica_bits = ws_replica_bits(decoder, insn);
     if (form.is_volatile && form.kind == WS_READ) {
         if (!decoder->escapes)
-            decoder->escapes = ws_find_escaping_values(decoder->function);
+            decoder->escapes = ws_find_escaping_values(decoder->module, decoder->function);
         form.only_steers = !any_register_in(decoder, insn, escapes);
     }
     return form;

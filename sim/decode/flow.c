@@ -1,6 +1,8 @@
 /* Which values can reach memory, and which can steer a loop. */
 #include "sim/decode/flow.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 
 /* Returns whether that is news. */
@@ -11,10 +13,26 @@ static bool mark_register(bool *marks, const struct ptx_operand *operand)
     return marks[operand->index] = true;
 }
 
-static bool lets_sources_escape(const struct ptx_insn *insn, const bool *escapes)
+/* Under -G a vote is a call, and the predicate is the argument that is stored last. */
+static bool passes_to_vote(const struct ptx_module *module, const struct ptx_insn *insn)
+{
+    static const char *const votes[] = {"10__any_syncE", "10__all_syncE", "10__uni_syncE",
+                                        "13__ballot_syncE"};
+    if (insn->opcode != PTX_OP_ST || insn->space != PTX_PARAM || insn[1].opcode != PTX_OP_CALL ||
+        insn[1].address.kind != PTX_OPERAND_FUNCTION)
+        return false;
+    for (size_t i = 0; i < ARRAY_LEN(votes); i++) {
+        if (strstr(module->functions[insn[1].address.index].name, votes[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool lets_sources_escape(const struct ptx_module *module, const struct ptx_insn *insn,
+                                const bool *escapes)
 {
     if (insn->opcode == PTX_OP_VOTE || insn->opcode == PTX_OP_VOTE_LEGACY || insn->opcode == PTX_OP_BALLOT ||
-        insn->opcode == PTX_OP_BALLOT_LEGACY)
+        insn->opcode == PTX_OP_BALLOT_LEGACY || passes_to_vote(module, insn))
         return false;
     for (uint32_t i = 0; i < insn->dst_count; i++) {
         if (insn->dst[i].kind == PTX_OPERAND_REGISTER && escapes[insn->dst[i].index])
@@ -23,7 +41,7 @@ static bool lets_sources_escape(const struct ptx_insn *insn, const bool *escapes
     return insn->address.kind != PTX_OPERAND_NONE;
 }
 
-bool *ws_find_escaping_values(const struct ptx_function *function)
+bool *ws_find_escaping_values(const struct ptx_module *module, const struct ptx_function *function)
 {
     bool *escapes = ws_calloc(function->register_count, sizeof *escapes);
     for (uint32_t i = 0; i < function->result_count; i++)
@@ -33,7 +51,7 @@ bool *ws_find_escaping_values(const struct ptx_function *function)
         for (uint32_t pc = function->insn_count; pc-- > 0;) {
             const struct ptx_insn *insn = &function->insns[pc];
             changed |= mark_register(escapes, &insn->address);
-            for (uint32_t i = 0; i < insn->src_count && lets_sources_escape(insn, escapes); i++)
+            for (uint32_t i = 0; i < insn->src_count && lets_sources_escape(module, insn, escapes); i++)
                 changed |= mark_register(escapes, &insn->src[i]);
         }
     }

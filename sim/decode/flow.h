@@ -24,7 +24,7 @@ bool ws_is_live(const struct ptx_function *function, const struct ws_register_fl
                 uint32_t pc);
 
 /* For each register, whether its value can reach anything but a branch or a vote. Free the result. */
-bool *ws_find_escaping_values(const struct ptx_function *function);
+bool *ws_find_escaping_values(const struct ptx_module *module, const struct ptx_function *function);
 
 /* For each register, whether it can affect what a thread does while it keeps coming back to `pc`. Free
  * the result. */

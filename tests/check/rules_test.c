@@ -129,6 +129,9 @@ static void test_warps(struct test *t)
          "", "membar.cta;", "warp-synchronous"},
         {"a volatile load that only steers", AS(0, "st.volatile.shared.u32 [s], 1;") AS(1, "$"),
          "ld.volatile.shared.u32 %v, [s];", UNTIL(1, "ld.volatile.shared.u32 %f, [s]"), "warp-synchronous"},
+        {"or goes to a vote that is a call", AS(0, "st.volatile.shared.u32 [s], 1;")
+         AS(1, "ld.volatile.shared.u32 %f, [s]; .param .b32 a; st.param.b32 [a], %f; call $, (a);"),
+         "other", "_Z10__any_syncEji", "warp-synchronous"},
         {"volatile between warps is relaxed", AS(0, "st.volatile.shared.u32 [s], 1;") "$",
          AS(1, "ld.volatile.shared.u32 %v, [s];"), AS(32, "ld.volatile.shared.u32 %v, [s];"), "warp-synchronous"},
         {"atomics between lanes", AS(0, "st.$.shared.u32 [s], 1;") AS(1, "ld.$.shared.u32 %v, [s];"),
@@ -158,6 +161,12 @@ static void test_bytes(struct test *t)
         {"a plain load that seeds a compare-and-swap",
          "ld.global.u32 %a, [%data]; mov.u32 %f, %a; add.u32 %v, %a, 1; atom.global.cas.b32 %u, [%data], $, %v;",
          "0", "%f", "non-atomic"},
+        {"a seed that is loaded in halves",
+         "ld.global.u32 %a, [%data]; ld.global.u32 %f, [%data+4]; mov.b64 %d, {%a, $}; atom.global.cas.b64 %d, [%data], %d, 1;",
+         "0", "%f", "non-atomic"},
+        {"a seed that passes through the stack",
+         ".local .u32 stack[2]; ld.global.u32 %a, [%data]; st.local.u32 [stack], 0; st.local.u32 [stack+4], %a;"
+         "ld.local.u32 %f, [stack+$]; atom.global.cas.b32 %u, [%data], %f, 1;", "0", "4", "non-atomic"},
         {"a load that also chooses",
          AS(0, S_WRITE) "$ ld.shared.u32 %a, [s]; setp.eq.u32 %p, %a, 0; selp.u32 %v, %a, 0, %p;", "", SYNC, "missing-barrier"},
         {"strided lanes", "mad.wide.u32 %d, %id, 8, %data; st.global.u32 [%d+8], 1; ld.global.u32 %v, [%d+$];",

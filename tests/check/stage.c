@@ -5,6 +5,7 @@
 static const char prologue[] =
     ".version 8.8\n.target sm_90\n.address_size 64\n"
     ".extern .func (.param .b64 p) malloc(.param .b64 n); .extern .func free(.param .b64 p); "
+    ".func _Z10__any_syncEji(.param .b32 a) { ret; } .func other(.param .b32 a) { ret; } "
     ".visible .entry kernel(.param .u64 data, .param .u64 flag) {"
     " .shared .align 16 .u32 s[1024]; .local .u32 sink;"
     " .reg .u32 %t, %b, %id, %s_mine, %v, %f, %u, %a; .reg .u64 %data, %flag, %mine, %d; .reg .pred %p;"
