@@ -1,6 +1,7 @@
 /* Records where undefined values come from, and reports their uses. */
 #include <inttypes.h>
 
+#include "sim/decode/seeds.h"
 #include "sim/run/report.h"
 #include "sim/undefined/undefined.h"
 
@@ -169,6 +170,15 @@ bool ws_is_library_scratch(const struct ws_warp *warp, struct ws_place place, ui
     const struct ws_origin *origin = origin_of(&warp->block->grid->device->origins, tag);
     return origin->space != PTX_GLOBAL && ws_is_under_cub_or_thrust(origin->place) &&
            ws_is_under_cub_or_thrust(place);
+}
+
+bool ws_is_swap_seed(const struct ws_warp *warp, uint32_t tag)
+{
+    const struct ws_origin *origin = origin_of(&warp->block->grid->device->origins, tag);
+    struct ws_place place = origin->place;
+    return origin->kind == WS_FROM_MEMORY &&
+           (ptx_has(ws_insn_at(place), PTX_MOD_RELAXED) ||
+            ws_seeds_swap(place.context->module, place.context->function, place.pc));
 }
 
 void ws_report_use(struct ws_warp *warp, const struct ws_op *op, unsigned lane, struct ws_undefined undefined,

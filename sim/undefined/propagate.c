@@ -82,6 +82,15 @@ static bool cancels_in_library(const struct ws_warp *warp, struct ws_place place
            sum.tag == (item.tag | WS_TAG_COMPUTED) && ws_is_library_scratch(warp, place, item.tag);
 }
 
+/* A loop of compare-and-swap writes the first field of a word, and compares the word with an earlier copy.
+ * Under -G both have lost the terms that would show them to be copies. */
+static bool checks_swap(const struct ws_warp *warp, const struct ws_computation *c)
+{
+    struct ws_undefined a = c->in[0].undefined, b = c->in[1].undefined;
+    return (ptx_has(c->insn, PTX_MOD_EQ) || ptx_has(c->insn, PTX_MOD_NE)) && a.bits && b.bits &&
+           a.tag == b.tag && !(a.tag & WS_TAG_COMPUTED) && ws_is_swap_seed(warp, a.tag);
+}
+
 void ws_propagate(struct ws_warp *warp, struct ws_place place, ws_lanes lanes)
 {
     const struct ptx_insn *insn = ws_insn_at(place);
@@ -92,7 +101,7 @@ void ws_propagate(struct ws_warp *warp, struct ws_place place, ws_lanes lanes)
     struct ws_computation computation = {.insn = insn};
     WS_EACH_LANE_IN (lane, lanes) {
         read_sources(&computation, warp, lane);
-        bool cancels = cancels_in_library(warp, place, &computation);
+        bool cancels = cancels_in_library(warp, place, &computation) || checks_swap(warp, &computation);
         for (computation.result = 0; computation.result < insn->dst_count; computation.result++) {
             const struct ptx_operand *result = &insn->dst[computation.result];
             if (result->kind == PTX_OPERAND_REGISTER)

@@ -135,6 +135,13 @@ static struct ws_undefined dot_product(const struct ws_computation *c)
     return ws_computed(c->in[2].undefined);
 }
 
+/* What lies below the highest bit that is set does not matter, as when a word is searched for a string's end.
+ */
+static struct ws_undefined find_top_bit(const struct ws_computation *c)
+{
+    return !ptx_type_is_signed(c->insn->type) && ones(c->in[0]) > c->all.bits ? defined : spoil(c);
+}
+
 /* A loop of compare-and-swap updates one field of a word, and then compares the word with an earlier copy. */
 static bool compares_copies(const struct ws_computation *c)
 {
@@ -253,6 +260,8 @@ struct ws_undefined ws_apply_rule(const struct ws_computation *c)
         [PTX_OP_MAD] = multiply,
         [PTX_OP_MAD_WIDE] = multiply,
         [PTX_OP_DP4A] = dot_product,
+        [PTX_OP_CLZ] = find_top_bit,
+        [PTX_OP_BFIND] = find_top_bit,
         [PTX_OP_VADD2... PTX_OP_VSET4] = packed_video,
         [PTX_OP_SETP_BITS] = compare,
         [PTX_OP_SETP_SIGNED] = compare,

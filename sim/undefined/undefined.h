@@ -78,6 +78,8 @@ uint32_t ws_unwritten_memory_tag(struct ws_warp *warp, struct ws_place place, co
 /* Whether CUB or Thrust has the value in hand at `place`, and took it from its own working space. They run
  * the user's operator on the unset items of a partial tile, and then discard the result. */
 bool ws_is_library_scratch(const struct ws_warp *warp, struct ws_place place, uint32_t tag);
+/* Whether the value comes from a load of the kind that begins a loop of compare-and-swap. */
+bool ws_is_swap_seed(const struct ws_warp *warp, uint32_t tag);
 
 /* Findings. */
 

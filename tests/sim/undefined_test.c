@@ -7,6 +7,8 @@
 /* A branch that has an effect. */
 #define BRANCH "@p bra U; st.global.u32 [zeros], 0; U: "
 #define TEST(reg) "setp.eq.u32 p, " reg ", 0x7fffffff; " BRANCH
+#define SWAP \
+    ".func (.reg .b32 v) swap(.reg .b64 x, .reg .b32 a, .reg .b32 b) { atom.cas.b32 v, [x], a, b; ret; }"
 #define FOUND "uninitialized-read 1 2"
 #define LEAVES "uninitialized-read 1"
 
@@ -55,6 +57,9 @@ static const struct {
     {"mul.lo.u32 c, a, r;", 0},
     {"and.b32 c, a, 0xff; mul.lo.u32 c, c, 256;", 0xff00},
     {"mul.hi.u32 c, b, 3;", ~0u},
+    {"brev.b32 c, b; clz.b32 c, c;", 0},
+    {"brev.b32 c, b; bfind.shiftamt.u32 c, c;", 0},
+    {"clz.b32 c, b;", ~0u},
     {"dp4a.u32.u32 c, b, 0x0101, 0;", 0},
     {"dp4a.u32.u32 c, b, 0x010101, 0;", ~0u},
     {"add.f32 c, b, b;", ~0u},
@@ -172,14 +177,19 @@ static const struct scene padding[] = {
      "and.b32 c, a, 0xffff00ff; or.b32 b, b, c; call (c), swap, (fresh, a, b); setp.ne.u32 p, a, c; "
      "mov.u32 a, c; "
      "@p bra L; bar.sync 0; ld.global.u8 r, [fresh+1]; add.u32 r, r, 1;",
-     "65", .threads = 64,
-     .module = ".func (.reg .b32 v) swap(.reg .b64 x, .reg .b32 a, .reg .b32 b) { atom.cas.b32 v, [x], a, b; "
-               "ret; }"},
+     "65", .threads = 64, .module = SWAP},
     {"around a byte that such a loop writes first",
      AT("fresh") "ld.global.u32 a, [x]; L: and.b32 b, a, 0xffffff00; or.b32 b, b, 7; "
                  "atom.cas.b32 c, [x], a, b; "
                  "setp.ne.u32 p, a, c; mov.u32 a, c; @p bra L; ld.global.u8 r, [x]; add.u32 r, r, 1;",
      "8"},
+    {"also where the swap is a call",
+     AT("fresh") "ld.global.u32 a, [x]; L: and.b32 b, a, 0xffffff00; or.b32 b, b, 7; "
+                 "{ .param .b32 old; st.param.b32 [old], a; call (c), wrapper, (x, old, b); } "
+                 "setp.ne.u32 p, a, c; mov.u32 a, c; @p bra L; ld.global.u8 r, [x]; add.u32 r, r, 1;",
+     "8",
+     .module = SWAP ".func (.reg .b32 v) wrapper(.reg .b64 x, .param .b32 old, .reg .b32 b) { .reg .b32 a; "
+                    "ld.param.b32 a, [old]; call (v), swap, (x, a, b); ret; }"},
     {"but such a loop cannot add to what was never written",
      AT("fresh") "ld.global.u32 a, [x];\nL: add.f32 b, a, a; atom.cas.b32 c, [x], a, b; setp.ne.u32 p, a, c; "
                  "mov.u32 a, c; @p bra L; ld.global.u32 r, [x];",
