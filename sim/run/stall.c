@@ -1,6 +1,7 @@
 #include "sim/run/stall.h"
 
 #include "sim/async/pending.h"
+#include "sim/run/backoff.h"
 #include "sim/run/deadlock.h"
 
 /* A burst that starts in round R lasts SHORTEST_BURST + R / BURST_DIVISOR rounds. */
@@ -46,7 +47,7 @@ static const struct steering *steering_at(struct ws_stall_watch *watch, const st
 
 bool ws_result_steers(struct ws_stall_watch *watch, const struct ws_frame *frame, uint32_t pc)
 {
-    return steering_at(watch, frame, pc)->result;
+    return steering_at(watch, frame, pc)->result && !ws_is_in_untimed_wait(frame);
 }
 
 /* A counter of attempts changes for ever, but is left out unless the loop looks at it. */
@@ -72,6 +73,10 @@ static uint64_t hash_warp(uint64_t hash, struct ws_stall_watch *watch, const str
         const struct ws_frame *frame = path->frame;
         hash = ws_hash_mix(ws_hash_mix(hash, (uint64_t)path->pc << 32 | path->lanes), path->state);
         hash = ws_hash_mix(hash, (uintptr_t)frame->context);
+        if (ws_is_in_untimed_wait(frame)) {
+            watch->overlooks_waits = true;
+            continue;
+        }
         hash = hash_registers(hash, watch, warp, path);
         hash = ws_hash_bytes(hash, frame->local, ws_local_bytes(frame->size));
     }
@@ -117,11 +122,17 @@ static bool land_operations(const ws_block_list *blocks)
 static bool state_repeats(struct ws_device *device, bool is_first)
 {
     ws_block_list blocks = ws_resident_blocks(device);
+    struct ws_stall_watch *watch = &device->watch;
+    watch->overlooks_waits = false;
     uint64_t state = hash_state(device, &blocks);
-    if (is_first)
-        device->watch.first_state = state;
-    bool repeats = !is_first && state == device->watch.first_state && !land_operations(&blocks) &&
-                   !release_held_lanes(&blocks);
+    if (is_first) {
+        watch->first_state = state;
+        watch->returns = 0;
+    }
+    bool is_back =
+        !is_first && state == watch->first_state && !land_operations(&blocks) && !release_held_lanes(&blocks);
+    /* What was overlooked may be a poll that has just succeeded. That wait would not come back again. */
+    bool repeats = is_back && ++watch->returns > watch->overlooks_waits;
     WS_VEC_FREE(&blocks);
     return repeats;
 }

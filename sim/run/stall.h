@@ -16,6 +16,8 @@ struct ws_stall_watch {
     uint64_t burst_start;
     bool is_on;
     uint64_t first_state, first_effects;
+    uint32_t returns;     /* To the first state. */
+    bool overlooks_waits; /* The last state left out the values of a library's wait: see backoff.h. */
     /* While it is on, this follows what strong writes do to memory. Undoing a write restores it. */
     uint64_t memory_digest;
 

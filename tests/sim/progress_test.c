@@ -14,6 +14,16 @@
 #define LOCKED_COUNT "L: " TRY("zeros") "@p bra L;\n" COUNT UNLOCK("zeros")
 #define ONLY(thread) "setp.ne.u32 q, t, " #thread "; "
 #define STUCK .fault = WS_FAULT_DEADLOCK
+/* As `-G` leaves libcu++: `caller` passes a time limit, or 0, to a loop that gets the time from a call. */
+#define BACKOFF "_ZN4cuda31__cccl_thread_poll_with_backoffEm"
+#define WAIT "_ZNK4cuda7barrier4waitEm"
+#define WAIT_FOR "_ZNK4cuda7barrier12try_wait_forEm"
+#define LIBRARY_WAIT(caller, limit)                                                                \
+    ".func (.reg .b64 x) now() { mov.u64 x, %clock64; ret; } "                                     \
+    ".func " BACKOFF "(.reg .b64 flag, .reg .b64 most) { .reg .b32 a; .reg .b64 x; .reg .pred p; " \
+    "L: ld.volatile.global.u32 a, [flag]; setp.ne.u32 p, a, 0; @p ret; call (x), now; "            \
+    "setp.ne.u64 p, most, 0; setp.gt.and.u64 p, x, most, p; @!p bra L; ret; } "                    \
+    ".func " caller "(.reg .b64 flag) { call " BACKOFF ", (flag, " #limit "); ret; }"
 
 static const struct scene waits[] = {
     {"lock within a warp", LOCKED_COUNT TOTAL(32), "32", .models = ONLY_ITS},
@@ -143,6 +153,14 @@ static const struct scene deadlocks[] = {
     {"through a call", "L: call (a), look, (zeros); setp.eq.u32 p, a, 0; add.u32 r, r, 1; @p bra L;",
      .findings = "deadlock 1", STUCK,
      .module = ".func (.reg .b32 v) look(.reg .b64 x) { ld.volatile.global.u32 v, [x]; ret; }"},
+    {"in libcu++'s wait", "call " WAIT ", (zeros);", .findings = "deadlock 1", STUCK,
+     .module = LIBRARY_WAIT(WAIT, 0)},
+    {"the same, with a time limit", "call " WAIT_FOR ", (zeros);", "0",
+     .module = LIBRARY_WAIT(WAIT_FOR, 20000)},
+    {"the same, with a flag that comes late",
+     "setp.eq.u32 q, warp, 0; @q bra W; L: mov.u64 x, %clock64; setp.lt.u64 p, x, 20000; @p bra L; " RAISE
+     "W: call " WAIT ", (zeros);",
+     "0", .threads = 64, .module = LIBRARY_WAIT(WAIT, 0)},
     {"lock that is never released", "L: " TRY("zeros") "@p bra L;", .findings = "deadlock 1", STUCK,
      .threads = 1, .blocks = 2},
     {"locking and unlocking to look", "L: " TRY("zeros+4") "@p bra L; " POLL UNLOCK("zeros+4") "@p bra L;",
