@@ -139,6 +139,8 @@ WS_INLINE void count_path(struct ws_warp *warp, struct ws_path *path, uint32_t n
                ws_checks(warp->block->grid, WS_KIND_BARRIER_DIVERGENCE)) {
         ws_check_arrival(warp, path, number, threads_of(warp, path));
     }
+    if (WS_UNLIKELY(op->mode & WS_BARRIER_ARRIVES) && barrier->arrived & ws_lane_bit(warp->index))
+        ws_report_second_arrival(warp, path, number);
     if (WS_UNLIKELY(op != barrier->first_op))
         warp->block->keeps_epochs = warp->block->skips_unrivalled = false;
     if (WS_UNLIKELY(op->mode & WS_BARRIER_REDUCES)) {

@@ -11,6 +11,8 @@ bool ws_gathers_at_barrier(const struct ws_path *path);
 void ws_check_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number,
                       uint32_t threads);
 
+void ws_report_second_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number);
+
 /* As the barrier opens. Reports nothing unless it is the one that was skipped. */
 void ws_report_desertion(const struct ws_block *block, const struct ws_barrier *barrier,
                          const struct ws_desertion *desertion);

@@ -79,6 +79,22 @@ void ws_check_arrival(const struct ws_warp *warp, const struct ws_path *path, ui
     }
 }
 
+/* PTX ISA, "bar, barrier", warns of any second instruction. But one that waits is left alone: a warpgroup
+ * that takes turns with another gives itself the first turn that way. */
+void ws_report_second_arrival(const struct ws_warp *warp, const struct ws_path *path, uint32_t number)
+{
+    struct ws_place place = ws_path_place(path);
+    struct ws_report report;
+    if (!ws_checks(warp->block->grid, WS_KIND_BARRIER_DIVERGENCE) ||
+        !ws_report_pair(&report, warp, WS_KIND_BARRIER_DIVERGENCE, place, place))
+        return;
+    report.finding.severity = WS_SEVERITY_WARNING;
+    ws_report_lane(&report, warp, ws_first_lane(path->lanes), place, "second arrival");
+    WS_NOTE(&report, "both arrivals count, so the barrier can open without a warp that it should wait for");
+    report.finding.help = "before it arrives again, let the warp wait at a second barrier for the other side";
+    ws_report_end(&report, "a warp arrives at barrier %u twice before it opens", number);
+}
+
 void ws_report_split_barriers(struct ws_warp *warp)
 {
     const struct ws_path *first = NULL;
