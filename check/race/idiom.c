@@ -44,6 +44,13 @@ static bool is_pipeline_end(const struct ws_race_checker *checker, const struct 
     return ws_race_is_in_one_warp(race) || ws_known_lanes(checker, known, &stamp, WS_ALL_LANES);
 }
 
+/* In CUB's run-length encoder, the lanes that have no run all scatter to one spare slot. */
+static bool is_spare_slot(const struct ws_roster *roster, const struct ws_race *race)
+{
+    return race->variable && race->earlier.writes && race->later.writes && ws_race_is_in_one_warp(race) &&
+           strstr(roster->tasks.items[race->later.task].kernel_name, "::DeviceRleSweepKernel<");
+}
+
 /* Triton's compiler owns its shared memory, and lets all threads that hold an element store it. */
 static bool is_triton_scratch(const struct ws_race *race)
 {
@@ -67,5 +74,6 @@ bool ws_is_library_idiom(struct ws_race_checker *checker, const struct ws_race *
         return false;
     if (!ws_race_is_in_one_block(race))
         return is_compaction(&checker->roster, race);
-    return is_tile_scratch(checker, race) || is_triton_scratch(race) || is_pipeline_end(checker, race);
+    return is_tile_scratch(checker, race) || is_triton_scratch(race) || is_pipeline_end(checker, race) ||
+           is_spare_slot(&checker->roster, race);
 }
