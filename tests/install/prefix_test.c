@@ -69,7 +69,8 @@ static void test_bash_completion(struct test *t)
     static const char *const cases[][2] = {
         {"d", "debug dap doctor"},
         {"run --sched", "--scheduler --schedule"},
-        {"fuzz --sched", "--scheduler --schedule --schedules"},
+        {"fuzz --sched", "--scheduler --schedules"},
+        {"run --sched", "--scheduler --schedule"},
         {"run --memory ''", "coherent weak"},
         {"run --device = h", "h100"},
         {"run --scheduler p", "plain pct park"},
