@@ -70,7 +70,6 @@ static void test_bash_completion(struct test *t)
         {"d", "debug dap doctor"},
         {"run --sched", "--scheduler --schedule"},
         {"fuzz --sched", "--scheduler --schedules"},
-        {"run --sched", "--scheduler --schedule"},
         {"run --memory ''", "coherent weak"},
         {"run --device = h", "h100"},
         {"run --scheduler p", "plain pct park"},
