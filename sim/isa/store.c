@@ -66,22 +66,25 @@ DEFINE_INTERLEAVING(store_halves, uint16_t, 1)
 DEFINE_INTERLEAVING(store_pairs, uint32_t, 2)
 DEFINE_INTERLEAVING(store_quads, uint32_t, 4)
 
+typedef void interleaver(uint8_t *to, const uint32_t *const *registers);
+
 /* Returns false if the access is none of those. */
 static bool store_interleaved(const struct ws_exec *exec, const struct ws_memory_op *access,
                               const struct ws_reach *reach)
 {
     enum { MOST_ELEMENTS = 4 };
-    static void (*const by_form[sizeof(uint32_t) + 1][MOST_ELEMENTS + 1])(uint8_t *,
-                                                                          const uint32_t *const *) = {
+    static interleaver *const by_form[sizeof(uint32_t) + 1][MOST_ELEMENTS + 1] = {
         [1] = {[1] = store_bytes}, [2] = {[1] = store_halves}, [4] = {[2] = store_pairs, [4] = store_quads}};
     if (!reach->dense || reach->lanes != WS_ALL_LANES || reach->region.space == PTX_LOCAL ||
-        access->form.element_size > sizeof(uint32_t) || access->elements > MOST_ELEMENTS ||
-        !by_form[access->form.element_size][access->elements])
+        access->form.element_size > sizeof(uint32_t) || access->elements > MOST_ELEMENTS)
+        return false;
+    interleaver *interleave = by_form[access->form.element_size][access->elements];
+    if (!interleave)
         return false;
     const uint32_t *registers[MOST_ELEMENTS] = {0};
     for (uint32_t element = 0; element < access->elements; element++)
         registers[element] = ws_register(exec, access->src[element]);
-    by_form[access->form.element_size][access->elements](reach->dense, registers);
+    interleave(reach->dense, registers);
     return true;
 }
 
