@@ -5,15 +5,6 @@
 #include "base/demangle.h"
 #include "base/text.h"
 
-static bool contains_any(const char *text, const char *const *parts, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strstr(text, parts[i]))
-            return true;
-    }
-    return false;
-}
-
 /* Many projects have an `include/cuda` of their own. The headers at the top of libcu++'s have no suffix. */
 static bool is_in_libcudacxx(const char *path)
 {
@@ -55,11 +46,11 @@ enum ws_library ws_library_of_file(const char *path)
         "/usr/include/",
         "/usr/lib/",
     };
-    if (contains_any(path, algorithms, ARRAY_LEN(algorithms)))
+    if (ws_contains_any(path, algorithms, ARRAY_LEN(algorithms)))
         return WS_CUB_OR_THRUST;
     bool is_in_toolkit = (ws_starts_with(path, "/usr/local/cuda") || ws_starts_with(path, "/opt/cuda")) &&
                          strstr(path, "/include/");
-    return is_in_toolkit || is_in_libcudacxx(path) || contains_any(path, others, ARRAY_LEN(others))
+    return is_in_toolkit || is_in_libcudacxx(path) || ws_contains_any(path, others, ARRAY_LEN(others))
                ? WS_OTHER_LIBRARY
                : WS_NO_LIBRARY;
 }

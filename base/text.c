@@ -85,3 +85,12 @@ char *ws_trim(char *text)
         *--end = '\0';
     return text;
 }
+
+bool ws_contains_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strstr(text, parts[i]))
+            return true;
+    }
+    return false;
+}

@@ -29,6 +29,7 @@ static inline const char *ws_text_chars(const struct ws_text *text)
 
 bool ws_starts_with(const char *text, const char *prefix);
 bool ws_ends_with(const char *text, const char *suffix);
+bool ws_contains_any(const char *text, const char *const *parts, size_t count);
 
 /* It reads no further than the first difference, so `size` may be more than there is. */
 bool ws_bytes_start_with(const void *bytes, size_t size, const char *prefix);

@@ -65,6 +65,9 @@ struct ws_shared_variable {
     bool is_dynamic;
 };
 
+/* Of the allocation in which the blocks of a cooperative launch meet. */
+#define WS_GRID_BARRIER_NAME "(grid barrier)"
+
 /* In one block. */
 enum { WS_MAX_WARPS = 32, WS_BARRIERS = 16 };
 

@@ -1,5 +1,6 @@
 #include "check/race/idiom.h"
 
+#include "base/text.h"
 #include "check/race/order.h"
 
 /* Compacting in place, a block overwrites input that earlier blocks have read. It knows that they have from
@@ -13,11 +14,7 @@ static bool is_compaction(const struct ws_roster *roster, const struct ws_race *
     };
     if (race->earlier.task != race->later.task || race->earlier.writes == race->later.writes)
         return false;
-    for (size_t i = 0; i < ARRAY_LEN(kernels); i++) {
-        if (strstr(roster->tasks.items[race->later.task].kernel_name, kernels[i]))
-            return true;
-    }
-    return false;
+    return ws_contains_any(roster->tasks.items[race->later.task].kernel_name, kernels, ARRAY_LEN(kernels));
 }
 
 /* The collectives of a cooperative groups tile wider than a warp let shuffles order their scratch memory.

@@ -207,7 +207,7 @@ static bool is_at_grid_barrier(const struct ws_visit *visit)
 {
     const struct ws_allocation *allocation = visit->access->allocation;
     return visit->block->task->task->launch.cooperative && allocation && allocation->name &&
-           strcmp(allocation->name, "(grid barrier)") == 0;
+           strcmp(allocation->name, WS_GRID_BARRIER_NAME) == 0;
 }
 
 /* A block that is slow to leave one `grid.sync()` reads a count that others have raised for the next. It

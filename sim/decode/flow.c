@@ -1,9 +1,8 @@
 /* Which values can reach memory, and which can steer a loop. */
 #include "sim/decode/flow.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
+#include "base/text.h"
 
 /* Returns whether that is news. */
 static bool mark_register(bool *marks, const struct ptx_operand *operand)
@@ -21,11 +20,7 @@ static bool passes_to_vote(const struct ptx_module *module, const struct ptx_ins
     if (insn->opcode != PTX_OP_ST || insn->space != PTX_PARAM || insn[1].opcode != PTX_OP_CALL ||
         insn[1].address.kind != PTX_OPERAND_FUNCTION)
         return false;
-    for (size_t i = 0; i < ARRAY_LEN(votes); i++) {
-        if (strstr(module->functions[insn[1].address.index].name, votes[i]))
-            return true;
-    }
-    return false;
+    return ws_contains_any(module->functions[insn[1].address.index].name, votes, ARRAY_LEN(votes));
 }
 
 static bool lets_sources_escape(const struct ptx_module *module, const struct ptx_insn *insn,

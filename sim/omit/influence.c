@@ -6,7 +6,8 @@
 #include "frontend/texture.h"
 #include "sim/decode/sorts.h"
 
-/* Pointers lead to the first three. The last marks a value that a strong read gave: perhaps a flag. */
+/* Pointers lead to the first three. The others mark a value that a strong read gave, perhaps a flag, and one
+ * that an atomic step of a global counter gave. */
 enum { IN_SHARED = 1 << 1, IN_FRAME = 1 << 2, IN_PARAMETERS = 1 << 3, IS_POLLED = 1 << 4, IS_COUNT = 1 << 5 };
 static const ws_roots allocations = ~(ws_roots)(IN_SHARED | IN_FRAME | IN_PARAMETERS | IS_POLLED | IS_COUNT);
 

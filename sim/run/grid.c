@@ -33,7 +33,7 @@ static void create_workspace(struct ws_grid *grid)
 {
     const uint32_t content[] = {2 * sizeof(uint32_t), 0};
     struct ws_memory_request request = {
-        .kind = WS_MEMORY_DEVICE, .size = sizeof content, .name = "(grid barrier)"};
+        .kind = WS_MEMORY_DEVICE, .size = sizeof content, .name = WS_GRID_BARRIER_NAME};
     grid->workspace = ws_device_allocate(grid->device, &request);
     if (!grid->workspace) {
         ws_fail(&grid->device->error, WS_LIMIT, "there is no device memory left for a cooperative launch");

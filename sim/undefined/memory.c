@@ -238,17 +238,20 @@ static uint64_t row_offset(const struct ws_span *span, uint64_t row)
     return span->address - span->allocation->address + row * span->pitch;
 }
 
+/* Of the first byte that was computed from undefined values, or `end` if there is none. */
+static uint64_t find_computed(const struct ws_shadow *shadow, uint64_t offset, uint64_t end)
+{
+    for (; shadow->has_states && (offset = ws_shadow_find_gap(shadow, offset, end - offset)) < end;
+         offset++) {
+        if (ws_shadow_get(shadow, offset) >> WS_SHADOW_TAG_SHIFT & WS_TAG_COMPUTED)
+            return offset;
+    }
+    return end;
+}
+
 bool ws_has_undefined_results(const struct ws_allocation *allocation)
 {
-    const struct ws_shadow *shadow = allocation->shadow;
-    if (!shadow || !shadow->has_states)
-        return false;
-    uint64_t end = allocation->size;
-    for (uint64_t offset = 0; (offset = ws_shadow_find_gap(shadow, offset, end - offset)) < end; offset++) {
-        if (ws_shadow_get(shadow, offset) >> WS_SHADOW_TAG_SHIFT & WS_TAG_COMPUTED)
-            return true;
-    }
-    return false;
+    return allocation->shadow && find_computed(allocation->shadow, 0, allocation->size) < allocation->size;
 }
 
 /* Bytes that were never written, or merely copied, may leave. */
@@ -257,13 +260,11 @@ static void check_leaving(struct ws_device *device, const struct ws_task *task, 
     const struct ws_shadow *shadow = task->copy.from.allocation->shadow;
     uint64_t end = offset + task->copy.width;
     uint32_t reported = 0;
-    while (shadow->has_states && (offset = ws_shadow_find_gap(shadow, offset, end - offset)) < end) {
+    for (; (offset = find_computed(shadow, offset, end)) < end; offset++) {
         uint32_t tag = ws_shadow_get(shadow, offset) >> WS_SHADOW_TAG_SHIFT;
-        if (tag & WS_TAG_COMPUTED && tag != reported) {
+        if (tag != reported)
             ws_report_copy_out(device, task, offset, tag);
-            reported = tag;
-        }
-        offset++;
+        reported = tag;
     }
 }
 
